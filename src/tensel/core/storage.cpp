@@ -1,0 +1,82 @@
+#include "tensel/core/storage.h"
+
+#include <cstring>
+
+#include "tensel/core/device_memory.h"
+#include "tensel/core/dims.h"
+
+namespace tensel {
+namespace {
+
+size_t byte_count(int64_t size, ScalarType dtype) {
+  TENSEL_CHECK(size >= 0, "a storage cannot have ", size, " elements");
+  return static_cast<size_t>(checked_mul(size, element_size(dtype)));
+}
+
+char* allocate_data(size_t nbytes, Device device) {
+  return static_cast<char*>(device.is_cpu() ? allocate_block(nbytes)
+                                            : cuda::allocate(nbytes, device));
+}
+
+}  // namespace
+
+StorageImpl* StorageImpl::allocate_apart(size_t nbytes, Device device) {
+  StorageImpl* storage = borrow(nullptr, nbytes, device, {});
+  try {
+    storage->data_ = allocate_data(nbytes, device);
+  } catch (...) {
+    storage->release();
+    throw;
+  }
+  storage->ownership_ = Ownership::Apart;
+  return storage;
+}
+
+StorageImpl* StorageImpl::borrow(void* data, size_t nbytes, Device device, Deleter deleter) {
+  auto* storage = new (allocate_block(sizeof(StorageImpl)))
+      StorageImpl(static_cast<char*>(data), nbytes, device, sizeof(StorageImpl));
+  storage->ownership_ = Ownership::Borrowed;
+  storage->deleter_ = deleter;
+  return storage;
+}
+
+void StorageImpl::free_data() noexcept {
+  if (ownership_ == Ownership::Borrowed) {
+    if (deleter_.function != nullptr) deleter_.function(deleter_.context);
+  } else if (device_.is_cpu()) {
+    free_block(data_, nbytes_);
+  } else {
+    cuda::deallocate(data_, nbytes_, device_);
+  }
+}
+
+void StorageImpl::grow(size_t nbytes) {
+  if (nbytes <= nbytes_) return;
+  TENSEL_CHECK(resizable(), "cannot grow a storage from ", nbytes_, " to ", nbytes,
+               " bytes: its memory is borrowed or shared with another library");
+  char* data = allocate_data(nbytes, device_);
+  if (device_.is_cpu()) {
+    std::memcpy(data, data_, nbytes_);
+  } else {
+    cuda::copy_bytes(data, data_, nbytes_, device_);
+  }
+  if (ownership_ == Ownership::Apart) free_data();
+  ownership_ = Ownership::Apart;
+  data_ = data;
+  nbytes_ = nbytes;
+}
+
+Storage::Storage(int64_t size, ScalarType dtype, Device device)
+    : impl_(StorageImpl::allocate(byte_count(size, dtype), device)), dtype_(dtype) {}
+
+Storage::Storage(void* data, int64_t size, ScalarType dtype, Device device, Deleter deleter)
+    : dtype_(dtype) {
+  TENSEL_CHECK(data != nullptr || size == 0, "the data pointer is null");
+  TENSEL_CHECK(reinterpret_cast<uintptr_t>(data) % element_size() == 0,
+               "the data pointer is not aligned for ", dtype);
+  impl_ = StorageImpl::borrow(data, byte_count(size, dtype), device, deleter);
+}
+
+Storage::~Storage() { impl_->release(); }
+
+}  // namespace tensel
