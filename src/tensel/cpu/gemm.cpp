@@ -1,0 +1,210 @@
+// Simplifies a product, and shares it among threads.
+#include "tensel/cpu/gemm.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "tensel/core/allocator.h"
+#include "tensel/core/dims.h"
+#include "tensel/core/visit_dtype.h"
+#include "tensel/cpu/gemm_worker.h"
+#include "tensel/runtime/parallel.h"
+
+namespace tensel::cpu {
+namespace {
+
+/// About how many elements of cheap work one batch is worth.
+int64_t work_of(const GemmShape& shape) {
+  const auto m = static_cast<double>(shape.m);
+  const auto n = static_cast<double>(shape.n);
+  const auto k = static_cast<double>(shape.k);
+  return static_cast<int64_t>(std::min(m * n * k / 8 + (m * k + k * n + m * n) / 2 + 16, 1e15));
+}
+
+/// Gives strides that do not matter the value that kernels like, and drops terms that are zero.
+TENSEL_ALWAYS_INLINE void simplify(GemmProblem& problem) {
+  auto& [shape, alpha, a, b, beta, addend, c] = problem.product;
+  if (!beta.cast<bool>()) addend.data = nullptr;
+  if (shape.k == 0 || !alpha.cast<bool>()) {
+    shape.k = 0;
+    alpha = 1;
+    a = b = {c.data, 0, 0};
+    problem.packer = nullptr;
+  }
+  if (shape.batches > 1 && b.batch_stride == 0 && problem.packer == nullptr) {
+    if (shape.m == 1) {
+      for (Matrix* matrix : {&a, &addend, &c}) matrix->row_stride = matrix->batch_stride;
+    }
+    const auto stacks = [m = shape.m](const Matrix& matrix) {
+      return matrix.data == nullptr || matrix.batch_stride == m * matrix.row_stride;
+    };
+    if (stacks(a) && stacks(addend) && stacks(c)) shape.m *= std::exchange(shape.batches, 1);
+  }
+  if (shape.m == 1) a.row_stride = addend.row_stride = c.row_stride = 1;
+  if (shape.n == 1) b.column_stride = addend.column_stride = c.column_stride = 1;
+  if (shape.k == 1) a.column_stride = b.row_stride = 1;
+}
+
+bool is_small(const Product& product, const GemmKernels& kernels) {
+  return product.shape.n <= kernels.small_columns && product.shape.k <= kSmallDepth &&
+         product.c.column_stride == 1 &&
+         (product.addend.data == nullptr || product.addend.column_stride == 1);
+}
+
+/// Shares out the batches, or else the rows of the only one.
+TENSEL_NOINLINE void multiply_many_small(const Product& product, const GemmKernels& kernels,
+                                         int64_t width) {
+  const auto [batches, m, n, k] = product.shape;
+  const bool by_batch = batches > 1;
+  const int64_t grain = grain_for((by_batch ? m : 1) * (k + n));
+  parallel_for(0, by_batch ? batches : m, grain, [&](int64_t first, int64_t last) {
+    Product share = product;
+    (by_batch ? share.shape.batches : share.shape.m) = last - first;
+    for (Matrix* matrix : {&share.a, &share.addend, &share.c}) {
+      *matrix = part_of(*matrix, width, by_batch ? first : 0, by_batch ? 0 : first, 0);
+    }
+    if (by_batch) share.b = part_of(share.b, width, first, 0, 0);
+    kernels.small(share);
+  });
+}
+
+/// One of `parts` nearly equal ranges, which start at multiples of `unit`.
+IndexRange share_of(int64_t size, int64_t unit, int64_t part, int64_t parts) {
+  const int64_t units = ceil_div(size, unit);
+  const int64_t first = units * part / parts * unit;
+  return {first, std::min(size, units * (part + 1) / parts * unit) - first};
+}
+
+/// Cuts each batch into a grid whose cells copy and read as little as possible.
+int64_t choose_row_parts(const GemmShape& shape, int64_t parts, int64_t column_unit) {
+  int64_t best = parts;
+  int64_t least = INT64_MAX;
+  for (int64_t row_parts = 1; row_parts <= parts; ++row_parts) {
+    if (parts % row_parts != 0) continue;
+    const int64_t rows = ceil_div(shape.m, row_parts);
+    const int64_t columns = pad_to(ceil_div(shape.n, parts / row_parts), column_unit);
+    const int64_t cost = (rows + 8) * (columns + 8);
+    if (cost < least) {
+      least = cost;
+      best = row_parts;
+    }
+  }
+  return best;
+}
+
+void multiply_blocked(GemmProblem& problem, const GemmKernels& kernels) {
+  const GemmPlan plan = plan_gemm(problem, kernels);
+  const GemmShape& shape = problem.product.shape;
+  const int64_t work = work_of(shape);
+  if (shape.batches == 1 && work < 2 * kGrainSize) {
+    return GemmWorker(problem, plan, kernels).compute(0, {0, shape.m}, {0, shape.n});
+  }
+  const int64_t threads = available_threads();
+  int64_t parts = 1;
+  if (shape.batches < 8 * threads) {
+    parts = std::clamp<int64_t>(work / kGrainSize, 1, threads / std::gcd(threads, shape.batches));
+  }
+  const int64_t row_parts = choose_row_parts(shape, parts, kernels.panel_columns);
+  const int64_t column_parts = parts / row_parts;
+  parallel_for(0, shape.batches * parts, grain_for(work / parts), [&](int64_t first, int64_t last) {
+    GemmWorker worker(problem, plan, kernels);
+    for (int64_t task = first; task < last; ++task) {
+      if (parts == 1) {
+        worker.compute(task, {0, shape.m}, {0, shape.n});
+        continue;
+      }
+      const int64_t cell = task % parts;
+      worker.compute(task / parts, share_of(shape.m, 2, cell / column_parts, row_parts),
+                     share_of(shape.n, kernels.panel_columns, cell % column_parts, column_parts));
+    }
+  });
+}
+
+/// Into how many slices to cut the depth of a product with few results: threads then have
+/// something to share, and long sums stay accurate.
+int64_t depth_slices(const GemmProblem& problem) {
+  const auto [batches, m, n, k] = problem.product.shape;
+  if (k < 16384 || batches > 8 || m * n > 16384 || problem.packer != nullptr) return 1;
+  return std::min({k / 8192, (int64_t{1} << 18) / (m * n), int64_t{128}});
+}
+
+void multiply_sliced(const GemmProblem& problem, const GemmKernels& kernels, int64_t slices,
+                     int64_t batch) {
+  const Product& whole = problem.product;
+  const int64_t m = whole.shape.m;
+  const int64_t n = whole.shape.n;
+  const ScalarType accumulator = accumulator_dtype(problem.input_dtype);
+  const int64_t width = element_size(accumulator);
+  const int64_t input_width = element_size(problem.input_dtype);
+  const Scratch<char> memory(slices * m * n * width);
+  const Matrix partials{memory.data(), n, 1, m * n};
+
+  const int64_t grain = grain_for(work_of(whole.shape) / slices);
+  parallel_for(0, slices, grain, [&](int64_t first, int64_t last) {
+    for (int64_t slice = first; slice < last; ++slice) {
+      const IndexRange depth = share_of(whole.shape.k, 64, slice, slices);
+      const Product product{{1, m, n, depth.count},
+                            1,
+                            part_of(whole.a, input_width, batch, 0, depth.first),
+                            part_of(whole.b, input_width, batch, depth.first, 0),
+                            0,
+                            {},
+                            part_of(partials, width, slice, 0, 0)};
+      GemmProblem part{product, problem.input_dtype, accumulator, nullptr};
+      simplify(part);
+      multiply_blocked(part, kernels);
+    }
+  });
+
+  // Each row of c is a row of ones times that row's slices.
+  int64_t one = 0;
+  Scalar(1).store(&one, accumulator);
+  const auto rows_as_batches = [&](const Matrix& matrix) {
+    void* data = part_of(matrix, element_size(problem.output_dtype), batch, 0, 0).data;
+    return Matrix{data, 1, matrix.column_stride, matrix.row_stride};
+  };
+  const Product product{{m, 1, n, slices},
+                        whole.alpha,
+                        {&one, 0, 0},
+                        {memory.data(), m * n, 1, n},
+                        whole.beta,
+                        rows_as_batches(whole.addend),
+                        rows_as_batches(whole.c)};
+  GemmProblem total{product, accumulator, problem.output_dtype, nullptr};
+  multiply_blocked(total, kernels);
+}
+
+TENSEL_ALWAYS_INLINE void multiply(GemmProblem& problem) {
+  const ScalarType dtype = problem.input_dtype;
+  check_dtype(dtype, kNumericDtypes);
+  const GemmShape& shape = problem.product.shape;
+  if (shape.batches == 0 || shape.m == 0 || shape.n == 0) return;
+  simplify(problem);
+  const GemmKernels& kernels = gemm_kernels(accumulator_dtype(dtype));
+  if (is_small(problem.product, kernels) && !is_float16(dtype) && problem.packer == nullptr) {
+    if (shape.batches * shape.m <= 1024) return kernels.small(problem.product);
+    return multiply_many_small(problem.product, kernels, element_size(dtype));
+  }
+  const int64_t slices = depth_slices(problem);
+  if (slices == 1) return multiply_blocked(problem, kernels);
+  for (int64_t batch = 0; batch < shape.batches; ++batch) {
+    multiply_sliced(problem, kernels, slices, batch);
+  }
+}
+
+}  // namespace
+
+void gemm(ScalarType dtype, const GemmShape& shape, const Scalar& alpha, const Matrix& a,
+          const Matrix& b, const Scalar& beta, const Matrix& addend, const Matrix& c) {
+  GemmProblem problem{{shape, alpha, a, b, beta, addend, c}, dtype, dtype, nullptr};
+  multiply(problem);
+}
+
+void gemm(ScalarType dtype, const GemmShape& shape, const Scalar& alpha, const Matrix& a,
+          PanelPacker b, const Scalar& beta, const Matrix& addend, const Matrix& c) {
+  GemmProblem problem{{shape, alpha, a, {}, beta, addend, c}, dtype, dtype, &b};
+  multiply(problem);
+}
+
+}  // namespace tensel::cpu

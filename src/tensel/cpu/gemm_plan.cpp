@@ -1,0 +1,157 @@
+#include "tensel/cpu/gemm_plan.h"
+
+#include <algorithm>
+
+#include "tensel/core/dims.h"
+
+namespace tensel::cpu {
+namespace {
+
+constexpr int64_t kL1Bytes = 16 << 10;  // What an operand may take of the smallest usual caches.
+constexpr int64_t kL2Bytes = 256 << 10;
+constexpr int64_t kFewRows = 32;  // Too few to repay packing b.
+constexpr int64_t kMostDotRows = 64;
+
+/// Estimates cycles, only to rank the ways of computing one product.
+class CostModel {
+ public:
+  CostModel(const GemmKernels& kernels, int64_t width) : lanes_(kernels.lanes), width_(width) {}
+
+  /// Whether the outer kernel would miss the cache at each step along a row of `a`.
+  bool scatters_a(const Product& product) const {
+    return product.a.column_stride * width_ >= 512 && product.shape.k > 8;
+  }
+
+  double outer(const Product& product) const {
+    const auto [m, n, k] = sizes_of(product);
+    const int64_t whole = pad_to(product.shape.n, lanes_) >> __builtin_ctzll(lanes_);
+    const auto vectors = static_cast<double>(whole);
+    const double lone_vector = whole % 2 == 1 ? m / kTileRows : 0;
+    const double step = std::max(m * vectors / 2 + lone_vector, 4.0);
+    const double ragged = (product.shape.n & (lanes_ - 1)) != 0 ? 6 * m + 3 * k : 0;
+    return k * step + m * vectors + ragged + copy(product.b, k * n) + copy(product.c, m * n) +
+           (scatters_a(product) ? copy(product.a, m * k) : 0);
+  }
+
+  double dot(const Product& product) const {
+    if (product.shape.m > kMostDotRows || product.shape.k < 2 * lanes_) return __builtin_inf();
+    const auto [m, n, k] = sizes_of(product);
+    const auto columns = static_cast<double>(pad_to(product.shape.n, kDotColumns));
+    return m * columns * (0.55 * k / static_cast<double>(lanes_) + 3) + copy(product.a, m * k) +
+           copy(product.b.transposed(), k * n) + copy(product.c, m * n);
+  }
+
+ private:
+  struct Sizes {
+    double m, n, k;
+  };
+  static Sizes sizes_of(const Product& product) {
+    const GemmShape& shape = product.shape;
+    return {static_cast<double>(shape.m), static_cast<double>(shape.n),
+            static_cast<double>(shape.k)};
+  }
+
+  /// Making a matrix's rows contiguous.
+  double copy(const Matrix& matrix, double elements) const {
+    if (matrix.column_stride == 1) return 0;
+    return 40 + elements * (matrix.row_stride == 1 ? 0.15 * static_cast<double>(width_) : 1.5);
+  }
+
+  int64_t lanes_;
+  int64_t width_;
+};
+
+GemmMethod choose_method(GemmProblem& problem, const GemmKernels& kernels, const CostModel& model) {
+  Product& product = problem.product;
+  const auto [batches, m, n, k] = product.shape;
+  if (problem.packer != nullptr) return GemmMethod::Outer;
+  if (m == 1 && n == 1) return GemmMethod::SingleDot;
+  if (product.b.column_stride == 1 && product.c.column_stride == 1 && n > kernels.lanes &&
+      !model.scatters_a(product)) {
+    return GemmMethod::Outer;
+  }
+  const Product transposed = product.transposed();
+  const double outer[] = {model.outer(product), model.outer(transposed)};
+  const double dot[] = {model.dot(product), model.dot(transposed)};
+  const bool flip = std::min(outer[1], dot[1]) < std::min(outer[0], dot[0]);
+  if (flip) product = transposed;
+  return dot[flip ? 1 : 0] < outer[flip ? 1 : 0] ? GemmMethod::Dot : GemmMethod::Outer;
+}
+
+/// The size of equal blocks, no longer than `most`, that cover `size`.
+int64_t even_block(int64_t size, int64_t most, int64_t unit) {
+  return size <= most ? size : pad_to(ceil_div(size, ceil_div(size, most)), unit);
+}
+
+void block_outer(GemmPlan& plan, const GemmProblem& problem, const GemmKernels& kernels,
+                 int64_t width) {
+  const Matrix& b = problem.product.b;
+  const auto [batches, m, n, k] = problem.product.shape;
+  const int64_t panel = kernels.panel_columns;
+  const bool copied = problem.packer != nullptr || element_size(problem.input_dtype) != width;
+  const int64_t b_bytes = k * std::max(b.row_stride, n) * width;
+  if (problem.packer != nullptr) {
+    plan.pack_b = m > 4 * kFewRows;
+  } else {
+    plan.pack_b = b.column_stride != 1 || m > (b_bytes <= kL1Bytes ? 4 * kFewRows : kFewRows);
+  }
+  // In place, a large b is read a few rows at a time, so that memory is read in long runs.
+  const bool shallow = !plan.pack_b && problem.packer == nullptr && b_bytes > 4 * kL1Bytes &&
+                       b.row_stride * width > 256;
+  plan.block_depth = even_block(k, !shallow ? 256 : m <= 2 ? 8 : m <= kTileRows ? 16 : 32, 8);
+  const int64_t block_bytes =
+      copied && !plan.pack_b ? (shallow ? kL1Bytes : kL2Bytes / 2) : kL2Bytes;
+  plan.block_columns = n;
+  if (plan.block_depth * n * width > block_bytes) {
+    plan.block_columns = even_block(n, block_bytes / (plan.block_depth * width), panel);
+  }
+  if (shallow) plan.region_columns = even_block(n, kL2Bytes / 2 / (m * width), panel);
+}
+
+void block_dots(GemmPlan& plan, const GemmProblem& problem, int64_t width) {
+  const auto [batches, m, n, k] = problem.product.shape;
+  plan.pack_a = problem.product.a.column_stride != 1;
+  plan.pack_b = problem.product.b.row_stride != 1;
+  const bool copied = plan.pack_b || element_size(problem.input_dtype) != width;
+  // Padding leaves the last block short, so keep it from falling under a vector.
+  plan.block_depth = even_block(k, (m == 1 && !copied ? kL1Bytes : kL1Bytes / 4) / width, 16);
+  while (k > plan.block_depth && (k - 1) % plan.block_depth < 15) plan.block_depth += 16;
+  plan.block_columns = n;
+  if (copied && k > 0) {
+    const int64_t bytes = plan.pack_b ? kL2Bytes / 4 : kL1Bytes;
+    plan.block_columns = std::min(n, pad_to(bytes / (plan.block_depth * width), kDotColumns));
+  }
+}
+
+}  // namespace
+
+GemmPlan plan_gemm(GemmProblem& problem, const GemmKernels& kernels) {
+  const ScalarType accumulator = accumulator_dtype(problem.input_dtype);
+  const int64_t width = element_size(accumulator);
+  const CostModel model(kernels, width);
+  GemmPlan plan{};
+  plan.method = choose_method(problem, kernels, model);
+
+  const Product& product = problem.product;
+  plan.region_rows = product.shape.m;
+  plan.region_columns = product.shape.n;
+  if (plan.method == GemmMethod::Outer) {
+    plan.pack_a = model.scatters_a(product);
+    block_outer(plan, problem, kernels, width);
+  } else {
+    block_dots(plan, problem, width);
+  }
+
+  const int64_t addend_step = product.addend.data != nullptr ? product.addend.column_stride : 1;
+  plan.buffer_c = problem.output_dtype != accumulator || product.c.column_stride != 1 ||
+                  addend_step > 1 || (addend_step == 0 && plan.method != GemmMethod::Outer);
+  if (plan.buffer_c || plan.pack_a || problem.input_dtype != accumulator) {
+    // Narrow products do little with each row, so their copies must stay in L2.
+    plan.region_rows = even_block(product.shape.m, product.shape.n <= 128 ? 96 : 576, 4);
+  }
+  if (plan.buffer_c) plan.region_columns = even_block(plan.region_columns, 512, 64);
+  plan.block_columns = std::min(plan.block_columns, plan.region_columns);
+  return plan;
+}
+
+}  // namespace tensel::cpu

@@ -1,0 +1,63 @@
+// One thread's share of a planned product: it cuts blocks, copies them as needed and calls kernels.
+#pragma once
+
+#include <cstdint>
+
+#include "tensel/core/allocator.h"
+#include "tensel/cpu/gemm_plan.h"
+
+namespace tensel::cpu {
+
+struct IndexRange {
+  int64_t first;
+  int64_t count;
+};
+
+class GemmWorker {
+ public:
+  GemmWorker(const GemmProblem& problem, const GemmPlan& plan, const GemmKernels& kernels);
+
+  /// Computes a rectangle of one batch's c.
+  void compute(int64_t batch, IndexRange rows, IndexRange columns);
+
+ private:
+  /// Memory that is allocated on first use, and grows.
+  class Buffer {
+   public:
+    Buffer() = default;
+    Buffer(const Buffer&) = delete;
+    Buffer& operator=(const Buffer&) = delete;
+    ~Buffer() { release(); }
+
+    void* reserve(int64_t bytes);
+    /// Contiguous rows of `width`-byte elements, spaced so that they spread over the cache's sets.
+    Matrix matrix(int64_t rows, int64_t columns, int64_t width);
+
+   private:
+    void release() noexcept {
+      if (data_ != nullptr) free_block(data_, static_cast<size_t>(bytes_));
+      data_ = nullptr;
+    }
+
+    void* data_ = nullptr;
+    int64_t bytes_ = 0;
+  };
+
+  void compute_region(int64_t batch, IndexRange rows, IndexRange columns);
+  Matrix fetch_b(int64_t batch, IndexRange depth, IndexRange columns);
+  void multiply_block(Product& block);
+  void multiply_panels(Product& block);
+  /// Copies to contiguous rows of the accumulator's dtype.
+  Matrix gather(Buffer& buffer, Matrix source, ScalarType dtype, int64_t rows, int64_t columns);
+  /// The reverse of gather, to the output's dtype.
+  void scatter(const Matrix& target, Matrix source, int64_t rows, int64_t columns);
+
+  const GemmProblem& problem_;
+  const GemmPlan& plan_;
+  const GemmKernels& kernels_;
+  ScalarType accumulator_;
+  int64_t width_;
+  Buffer a_, b_, c_, panels_, requested_, narrow_;
+};
+
+}  // namespace tensel::cpu
