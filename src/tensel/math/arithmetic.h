@@ -257,6 +257,13 @@ HWY_INLINE bool all_of(M mask) {
   return hn::AllTrue(hn::DFromV<V>(), mask);
 }
 
+/// Keeps the upper half of the significand, so that a product of two such numbers is exact.
+template <class V>
+HWY_INLINE V high_half(V a) {
+  constexpr int kDropped = sizeof(Lane<V>) == 4 ? 12 : 27;
+  return bits_as<Lane<V>>(hn::ShiftLeft<kDropped>(hn::ShiftRight<kDropped>(as_unsigned(a))));
+}
+
 }  // namespace detail
 
 }  // namespace tensel::math::HWY_NAMESPACE

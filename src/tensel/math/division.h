@@ -116,8 +116,7 @@ HWY_INLINE V floating_fmod(V a, V b) {
   if constexpr (HWY_NATIVE_FMA) {
     rest = hn::NegMulAdd(quotient, y, x);
   } else {
-    const V high =
-        bits_as<T>(hn::ShiftLeft<kQuotientBits>(hn::ShiftRight<kQuotientBits>(as_unsigned(y))));
+    const V high = high_half(y);
     rest = hn::NegMulAdd(quotient, sub(y, high), hn::NegMulAdd(quotient, high, x));
   }
   const auto exact =

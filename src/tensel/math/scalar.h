@@ -234,12 +234,16 @@ TENSEL_HOST_DEVICE T digamma(T x) {
     sum = -detail::kPi / std::tan(detail::kPi * fraction);
     y = 1 - y;
   }
-  while (y < 16) sum -= 1 / y++;
+  double steps = 0;  // Smallest first, to lose less.
+  if (y < 16) {
+    for (int step = 15; step >= 0; --step) steps += 1 / (y + step);
+    y += 16;
+  }
   // The asymptotic series, whose terms are B(2k) / (2k y^2k).
   const double z = 1 / (y * y);
   const double series =
       z * (1.0 / 12 - z * (1.0 / 120 - z * (1.0 / 252 - z * (1.0 / 240 - z / 132))));
-  return static_cast<T>(sum + (std::log(y) - (0.5 / y) - series));
+  return static_cast<T>(sum + (std::log(y) - steps - (0.5 / y) - series));
 }
 
 }  // namespace tensel::math::scalar

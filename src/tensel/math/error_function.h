@@ -1,0 +1,91 @@
+// The error function, its complement and inverse, and the normal distribution.
+#if defined(TENSEL_MATH_ERROR_FUNCTION_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef TENSEL_MATH_ERROR_FUNCTION_H_
+#undef TENSEL_MATH_ERROR_FUNCTION_H_
+#else
+#define TENSEL_MATH_ERROR_FUNCTION_H_
+#endif
+
+#include "tensel/math/logarithm.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tensel::math::HWY_NAMESPACE {
+
+namespace detail {
+
+/// exp(-rate * a^2) / (start + slope * a + t P(t - 1/4)) with t = a / (a + knee), for a >= 0 and a
+/// rate that is a power of two. The polynomial only corrects, so its rounding counts for little.
+template <class V, size_t kTerms>
+HWY_INLINE V gaussian_tail(V a, double rate, double start, double slope, double knee,
+                           const Lane<V> (&terms)[kTerms]) {
+  const V t = a / (a + constant<V>(knee));
+  const V correction = fma(t, polynomial(t - constant<V>(0.25), terms), constant<V>(start));
+  const V divisor = fma(a, constant<V>(slope), correction);
+  const V scaled = a * constant<V>(-rate);
+  const V power = a * scaled;
+  // The boost keeps the exponential normal, so that a denormal result is rounded once.
+  return exp_of_sum<64>(power, product_error(a, scaled, power)) / (divisor * constant<V>(0x1p64));
+}
+
+template <class V>
+HWY_INLINE V positive_erfc(V a) {
+  return gaussian_tail(at_most(a, constant<V>(10.2, 27.4)), 1, 1, 1.7724538509055160273, 3,
+                       Fits<V>::kErfc);
+}
+
+template <class V>
+HWY_NOINLINE V double_erf(V x) {
+  const V one = constant<V>(1);
+  const auto central = lt(abs(x), one);
+  const V result = fma(x, polynomial(x * x, Fits<V>::kErf), x);
+  if (all_of<V>(central)) return result;
+  return where(central, result, copysign(one - positive_erfc(abs(x)), x));
+}
+
+}  // namespace detail
+
+template <class V>
+HWY_INLINE V erf(V x) {
+  using namespace detail;
+  if constexpr (kIsFloat<V>) {
+    // One formula for the whole range: the quotient saturates, and damps the error of u as it does.
+    const V a = at_most(abs(x), constant<V>(4));
+    const V u = fma(a, polynomial(a * a, Fits<V>::kErf), a);
+    return hn::Or(u / sqrt(fma(u, u, constant<V>(1))), sign_of(x));
+  } else {
+    return double_erf(x);
+  }
+}
+
+template <class V>
+V erfc(V x) {
+  using namespace detail;
+  const V tail = positive_erfc(abs(x));
+  return where(lt(x, constant<V>(0)), constant<V>(2) - tail, tail);
+}
+
+/// The probability that a standard normal variable is below x.
+template <class V>
+HWY_INLINE V normal_cdf(V x) {
+  using namespace detail;
+  const V a = at_most(abs(x), constant<V>(14.4, 38.7));
+  const V tail = gaussian_tail(a, 0.5, 2, 2.5066282746310005024, 4.25, Fits<V>::kNormalTail);
+  return where(gt(x, constant<V>(0)), constant<V>(1) - tail, tail);
+}
+
+template <class V>
+HWY_NOINLINE V erfinv(V x) {
+  using namespace detail;
+  const V one = constant<V>(1);
+  const V w = neg(log((one - x) * (one + x)));
+  const auto in_tail = ge(w, constant<V>(6.25));
+  const V central = x * polynomial(w - constant<V>(2), Fits<V>::kErfinvCentral);
+  if (HWY_LIKELY(all_of<V>(hn::Not(in_tail)))) return central;
+  const V tail = polynomial(sqrt(w) - constant<V>(4), Fits<V>::kErfinvTail);
+  return where(in_tail, x * where(eq(abs(x), one), w, tail), central);
+}
+
+}  // namespace tensel::math::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
