@@ -49,7 +49,8 @@ std::vector<Case> cases() {
     for (const int m : {2, 4, 7, 12, 20, 32, 48, 128}) all.push_back({m, 1536, 384, layout});
     all.push_back({12, 4096, 1024, layout});
   }
-  for (const int n : {2, 3, 4, 6, 12, 24, 32, 50, 128, 512}) all.push_back({n, n, n});
+  for (const int n : {2, 3, 4, 6, 9, 12, 17, 20, 24, 32, 35, 50, 128, 512})
+    all.push_back({n, n, n});
   for (const char* layout : {"NN", "NT", "TN", "TT"}) {
     for (const int n : {8, 16, 64, 100, 256, 1024}) all.push_back({n, n, n, layout});
   }
