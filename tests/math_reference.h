@@ -17,7 +17,7 @@
 #define TENSEL_UNARY_MATH(X)                                                                     \
   X(exp) X(exp2) X(expm1) X(sigmoid) X(sinh) X(cosh) X(tanh) X(log) X(log2) X(log10) X(log1p)    \
   X(asinh) X(acosh) X(atanh) X(sin) X(cos) X(tan) X(sinpi) X(asin) X(acos) X(atan) X(erf)        \
-  X(erfc) X(normal_cdf) X(erfinv) X(lgamma) X(digamma)
+  X(erfc) X(normal_cdf) X(erfinv) X(lgamma) X(digamma) X(gelu)
 // clang-format on
 #define TENSEL_BINARY_MATH(X) X(pow) X(atan2) X(hypot)
 
@@ -34,6 +34,8 @@ inline constexpr Real kPi = std::numbers::pi_v<Real>;
 inline Real sigmoid(Real x) { return 1 / (1 + exp(-x)); }
 
 inline Real normal_cdf(Real x) { return erfc(-x / std::numbers::sqrt2_v<Real>) / 2; }
+
+inline Real gelu(Real x) { return x * normal_cdf(x); }
 
 inline Real sinpi(Real x) {
   const Real turn = std::remainder(x, Real{2});
@@ -78,10 +80,11 @@ inline constexpr Function kFunctions[] = {TENSEL_UNARY_MATH(TENSEL_UNARY)
 #undef TENSEL_UNARY
 #undef TENSEL_BINARY
 
-/// The magnitude below which a function's error is measured absolutely: where lgamma and digamma
-/// cross zero, they are differences of doubles this large.
+/// The magnitude below which a function's error is measured absolutely. Where lgamma and digamma
+/// cross zero, and in gelu's tail, the result is a difference of terms this large.
 template <class T>
 Real error_floor(std::string_view name, T x) {
+  if (name == "gelu" && std::isfinite(x)) return std::fabs(x);
   if (name != "lgamma" && name != "digamma") return 0;
   Real terms = x < 0 ? 2 : 1;
   if (x < -2) terms = std::max(terms, name == "lgamma" ? lgamma(1.0L - x) : digamma(1.0L - x));

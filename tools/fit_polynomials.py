@@ -56,8 +56,12 @@ def cosine(x: Real) -> Sample:
     return x**2, (mp.cos(x) - 1) / x**2, x**2 / mp.cos(x)
 
 
-def erf_central(x: Real) -> Sample:
-    return x**2, mp.erf(x) / x - 1, x / mp.erf(x)
+def erf_exponential(x: Real) -> Sample:
+    return x, -mp.log(mp.erfc(x)) / x - 1, x * mp.erfc(x) / mp.erf(x)
+
+
+def gelu(x: Real) -> Sample:
+    return x, mp.log(2 * mp.ncdf(-x), 2) / x, x * mp.ncdf(-x) * mp.log(2)
 
 
 def erf_algebraic(x: Real) -> Sample:
@@ -77,7 +81,7 @@ def gaussian_tail(rate: float, start: int, slope: float, knee: float) -> Callabl
 def erfinv(argument: Real, w: Real) -> Sample:
     x = mp.sqrt(-mp.expm1(-w))
     ratio = mp.erfinv(x) / x
-    return argument, ratio, 1 / ratio
+    return argument, ratio - 1, 1 / ratio
 
 
 def log_gamma(t: Real) -> Sample:
@@ -116,17 +120,19 @@ def fits(c_type: str) -> list[Fit]:
         Fit("NormalTail",
             "cdf(-x) = exp(-x^2 / 2) / (2 + sqrt(2 pi) x + t P(t - 1/4)), t = x / (x + 4.25)",
             0, pick(0.773, 0.902), pick(9, 25), normal),
-        Fit("ErfinvCentral", "erfinv(x) = x P(w - 2), w = -log(1 - x^2)", 0, 6.25, pick(11, 25),
-            lambda w: erfinv(w - 2, w)),
-        Fit("ErfinvTail", "erfinv(x) = x P(sqrt(w) - 4)", 2.5, pick(4, 6.01), pick(9, 28),
+        Fit("ErfinvCentral", "erfinv(x) = x + x P(w - 2), w = -log(1 - x^2)", 0, 6.25,
+            pick(11, 25), lambda w: erfinv(w - 2, w)),
+        Fit("ErfinvTail", "erfinv(x) = x + x P(sqrt(w) - 4)", 2.5, pick(4, 6.01), pick(9, 28),
             lambda root: erfinv(root - 4, root**2)),
     ]
     single = [
         Fit("Log1p", "log1p(x) = x + x^2 P(x)", -0.293, 0.4143, 8, beyond_linear(mp.log1p)),
         Fit("Erf", "erf(x) = u / sqrt(1 + u^2), u = x + x P(x^2)", 0, 4, 9, erf_algebraic),
+        Fit("Gelu", "cdf(-x) = 2^(x P(x) - 1), absolutely", 0, 6, 7, gelu),
+        Fit("Exp2", "2^x = P(x)", -0.5, 0.5, 6, lambda x: (x, 2**x, 2**-x)),
     ]
     double = [
-        Fit("Erf", "erf(x) = x + x P(x^2)", 0, 1, 12, erf_central),
+        Fit("Erf", "erf(x) = -expm1(-x - x P(x))", 0, 6, 24, erf_exponential),
         Fit("Lgamma", "lgamma(2 + t) = t P(t)", -0.5, 0.5, 18, log_gamma),
         Fit("Stirling", "lgamma(x) = Stirling's formula + P(1 / x^2) / x", 0, 1 / 7.5, 6, stirling),
         Fit("Digamma", "digamma(2 + t) = P(t)", -0.5, 0.5, 20, lambda t: (t, mp.digamma(2 + t), 1)),

@@ -54,17 +54,29 @@ HWY_INLINE V at_most(V x, V limit) {
   return HWY_ARCH_X86 ? hn::Min(limit, x) : where(gt(x, limit), limit, x);
 }
 
-/// Horner's rule on pairs of terms, which halves the chain of dependent operations.
+/// Horner's rule on groups of kGroup terms, 2 or 4. The groups do not wait for one another.
+template <size_t kGroup, size_t kTerms, class V>
+HWY_INLINE V grouped_horner(V x, V square, const Lane<V>* terms) {
+  if constexpr (kTerms == 1) {
+    return splat(terms[0]);
+  } else if constexpr (kTerms == 2) {
+    return fma(splat(terms[1]), x, splat(terms[0]));
+  } else {
+    constexpr size_t kFirst = kTerms > kGroup ? kGroup : 2;
+    return fma(grouped_horner<kGroup, kTerms - kFirst>(x, square, terms + kFirst),
+               kFirst == 4 ? square * square : square, grouped_horner<2, kFirst>(x, square, terms));
+  }
+}
+
 template <class V, size_t kTerms>
 HWY_INLINE V polynomial(V x, const Lane<V> (&terms)[kTerms]) {
-  const V square = x * x;
-  V sum = splat(terms[kTerms - 1]);
-  if constexpr (kTerms % 2 == 0) sum = fma(sum, x, splat(terms[kTerms - 2]));
-#pragma GCC unroll 16
-  for (size_t i = (kTerms - 1) / 2; i > 0; --i) {
-    sum = fma(sum, square, fma(splat(terms[(2 * i) - 1]), x, splat(terms[(2 * i) - 2])));
-  }
-  return sum;
+  return grouped_horner<(kTerms < 16 ? 2 : 4), kTerms>(x, x * x, terms);
+}
+
+/// Adds the constant term last, which rounds less where that term is most of the sum.
+template <class V, size_t kTerms>
+HWY_INLINE V offset_polynomial(V x, const Lane<V> (&terms)[kTerms]) {
+  return fma(grouped_horner<4, kTerms - 1>(x, x * x, terms + 1), x, splat(terms[0]));
 }
 
 /// x + x^3 P(x^2).

@@ -27,21 +27,6 @@ HWY_INLINE V gaussian_tail(V a, double rate, double start, double slope, double 
   return exp_of_sum<64>(power, product_error(a, scaled, power)) / (divisor * constant<V>(0x1p64));
 }
 
-template <class V>
-HWY_INLINE V positive_erfc(V a) {
-  return gaussian_tail(at_most(a, constant<V>(10.2, 27.4)), 1, 1, 1.7724538509055160273, 3,
-                       Fits<V>::kErfc);
-}
-
-template <class V>
-HWY_NOINLINE V double_erf(V x) {
-  const V one = constant<V>(1);
-  const auto central = lt(abs(x), one);
-  const V result = fma(x, polynomial(x * x, Fits<V>::kErf), x);
-  if (all_of<V>(central)) return result;
-  return where(central, result, copysign(one - positive_erfc(abs(x)), x));
-}
-
 }  // namespace detail
 
 template <class V>
@@ -53,14 +38,16 @@ HWY_INLINE V erf(V x) {
     const V u = fma(a, polynomial(a * a, Fits<V>::kErf), a);
     return hn::Or(u / sqrt(fma(u, u, constant<V>(1))), sign_of(x));
   } else {
-    return double_erf(x);
+    const V a = at_most(abs(x), constant<V>(6));
+    return copysign(ordinary_expm1(hn::NegMulSub(a, polynomial(a, Fits<V>::kErf), a)), x);
   }
 }
 
 template <class V>
 V erfc(V x) {
   using namespace detail;
-  const V tail = positive_erfc(abs(x));
+  const V a = at_most(abs(x), constant<V>(10.2, 27.4));
+  const V tail = gaussian_tail(a, 1, 1, 1.7724538509055160273, 3, Fits<V>::kErfc);
   return where(lt(x, constant<V>(0)), constant<V>(2) - tail, tail);
 }
 
@@ -73,16 +60,35 @@ HWY_INLINE V normal_cdf(V x) {
   return where(gt(x, constant<V>(0)), constant<V>(1) - tail, tail);
 }
 
+/// x * normal_cdf(x), about twice as fast for floats. As in PyTorch, the error is small beside x,
+/// but not beside the tiny results of very negative x.
+template <class V>
+HWY_INLINE V gelu(V x) {
+  using namespace detail;
+  const V one = constant<V>(1);
+  if constexpr (kIsFloat<V>) {
+    // relu(x) - a * normal_cdf(-a), where the second term is dropped once it is negligible.
+    const V a = hn::IfThenElseZero(lt(abs(x), constant<V>(6)), abs(x));
+    const V slope = polynomial(a, Fits<V>::kGelu);
+    const auto [n, scale] = nearest_octave<-1>(a, slope);
+    const V growth = polynomial(hn::MulSub(a, slope, n), Fits<V>::kExp2);
+    return hn::NegMulAdd(a * scale, growth, x * hn::IfThenElseZero(gt(x, constant<V>(0)), one));
+  } else {
+    return x * constant<V>(0.5) * (one + erf(x * constant<V>(std::numbers::sqrt2 / 2)));
+  }
+}
+
 template <class V>
 HWY_NOINLINE V erfinv(V x) {
   using namespace detail;
   const V one = constant<V>(1);
   const V w = neg(log((one - x) * (one + x)));
   const auto in_tail = ge(w, constant<V>(6.25));
-  const V central = x * polynomial(w - constant<V>(2), Fits<V>::kErfinvCentral);
+  const V excess = offset_polynomial(w - constant<V>(2), Fits<V>::kErfinvCentral);
+  const V central = hn::Or(fma(x, excess, x), sign_of(x));
   if (HWY_LIKELY(all_of<V>(hn::Not(in_tail)))) return central;
-  const V tail = polynomial(sqrt(w) - constant<V>(4), Fits<V>::kErfinvTail);
-  return where(in_tail, x * where(eq(abs(x), one), w, tail), central);
+  const V tail = offset_polynomial(sqrt(w) - constant<V>(4), Fits<V>::kErfinvTail);
+  return where(in_tail, fma(x, where(eq(abs(x), one), w, tail), x), central);
 }
 
 }  // namespace tensel::math::HWY_NAMESPACE

@@ -77,8 +77,8 @@ HWY_INLINE V positive_digamma(V x) {
   const auto small = lt(x, constant<V>(kGammaAsymptotic));
   const auto shift = shift_to_two(x);
   const V steps = shift.derivative / shift.product;
-  const V shifted =
-      polynomial(shift.t, Fits<V>::kDigamma) + where(lt(x, constant<V>(1.5)), neg(steps), steps);
+  const V shifted = offset_polynomial(shift.t, Fits<V>::kDigamma) +
+                    where(lt(x, constant<V>(1.5)), neg(steps), steps);
   if (all_of<V>(small)) return shifted;
   const V inverse = constant<V>(1) / x;
   const V series =
@@ -94,7 +94,7 @@ HWY_NOINLINE V double_digamma(V x) {
   if (all_of<V>(hn::Not(reflects))) return direct;
   const V r = x - round(x);
   const V reflected =
-      hn::NegMulAdd(r, polynomial(r * r, Fits<V>::kCot), direct) - (constant<V>(1) / r);
+      hn::NegMulAdd(r, offset_polynomial(r * r, Fits<V>::kCot), direct) - (constant<V>(1) / r);
   return where(reflects, where(eq(r, zero), splat(Limits<V>::quiet_NaN()), reflected), direct);
 }
 

@@ -204,6 +204,11 @@ TENSEL_HOST_DEVICE T normal_cdf(T x) {
 }
 
 template <class T>
+TENSEL_HOST_DEVICE T gelu(T x) {
+  return x * normal_cdf(x);
+}
+
+template <class T>
 TENSEL_HOST_DEVICE T erfinv(T x) {
 #ifdef __CUDA_ARCH__
   return ::erfinv(x);
