@@ -121,9 +121,13 @@ constexpr ScalarType kDtypes[] = {kFloat,    kDouble, kHalf,  kFloat, kDouble, k
 TEST_P(Gemm, IsExactOnRaggedShapesInAnyLayout) {
   set_num_threads(1);
   std::mt19937 random(1);
-  const auto size = [&] { return static_cast<int64_t>(random() % (random() % 2 == 0 ? 10 : 70)); };
-  for (unsigned seed = 0; seed < 4000; ++seed) {
-    const GemmShape shape{1 + seed % 3, size(), size(), size()};
+  const auto size = [&] {
+    constexpr int64_t kLimits[] = {3, 10, 30, 70, 70};
+    const int64_t limit = kLimits[random() % std::size(kLimits)];
+    return static_cast<int64_t>(random()) % limit;
+  };
+  for (unsigned seed = 0; seed < 8000; ++seed) {
+    const GemmShape shape{seed % 2 == 0 ? 1 : 1 + seed % 3, size(), size(), size()};
     ASSERT_TRUE(multiplies(kDtypes[seed % std::size(kDtypes)], shape, seed, seed % 13 == 0));
   }
 }
@@ -131,7 +135,7 @@ TEST_P(Gemm, IsExactOnRaggedShapesInAnyLayout) {
 constexpr GemmShape kLargeShapes[] = {
     {1, 70, 300, 270}, {1, 600, 140, 20}, {1, 13, 1100, 130}, {1, 1, 700, 300}, {1, 700, 1, 300},
     {2, 5, 9, 4099},   {2, 3, 5, 17000},  {1, 1, 1, 150001},  {1, 20000, 3, 3}, {9000, 3, 3, 3},
-    {3, 65, 67, 66},   {1, 2, 40001, 5},  {1, 1300, 20, 130}};
+    {3, 65, 67, 66},   {1, 2, 40001, 5},  {1, 1300, 20, 130}, {1, 1, 4203, 21}, {1, 11, 512, 150}};
 
 TEST_P(Gemm, IsExactAcrossBlocksAndThreads) {
   set_num_threads(2);

@@ -49,7 +49,8 @@ testing::AssertionResult copies(Strides to, Strides from, int64_t columns, int64
 void check_layouts(int64_t columns, int64_t rows, int64_t width) {
   const std::vector<Strides> targets = {
       {1, columns}, {1, columns + 3}, {rows, 1}, {rows + 1, 1}, {2, 2 * columns + 1}};
-  std::vector<Strides> sources = {{0, 0}, {0, 1}, {0, 3}, {1, 0}, {2, 0}, {3, 3 * columns}, {4, 1}};
+  std::vector<Strides> sources = {{0, 0}, {0, 1},           {0, 3}, {1, 0},
+                                  {2, 0}, {3, 3 * columns}, {4, 1}, {1, 8}};
   sources.insert(sources.end(), targets.begin(), targets.end());
   for (const Strides to : targets) {
     for (const Strides from : sources) ASSERT_TRUE(copies(to, from, columns, rows, width));

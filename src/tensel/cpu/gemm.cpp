@@ -46,10 +46,21 @@ TENSEL_ALWAYS_INLINE void simplify(GemmProblem& problem) {
   if (shape.k == 1) a.column_stride = b.row_stride = 1;
 }
 
-bool is_small(const Product& product, const GemmKernels& kernels) {
-  return product.shape.n <= kernels.small_columns && product.shape.k <= kSmallDepth &&
-         product.c.column_stride == 1 &&
-         (product.addend.data == nullptr || product.addend.column_stride == 1);
+constexpr int64_t kSerialRows = 1024;  // Of small products, too few to share among threads.
+
+/// The kernels, if `small` takes this product.
+TENSEL_ALWAYS_INLINE const GemmKernels* small_kernels(ScalarType dtype,
+                                                      const ProductView& product) {
+  const int64_t n = product.shape.n;
+  const int64_t k = product.shape.k;
+  if ((dtype != kFloat && dtype != kDouble) || k > kSmallDepth) return nullptr;
+  // A single column would be computed without vectors.
+  if (n == 1 && product.shape.m * k > 128) return nullptr;
+  const auto has_rows = [&](const Matrix& matrix) { return matrix.column_stride == 1 || n == 1; };
+  if (!has_rows(product.c) || (product.beta.cast<bool>() && !has_rows(product.addend)))
+    return nullptr;
+  const GemmKernels& kernels = gemm_kernels(dtype);
+  return n <= kernels.small_columns ? &kernels : nullptr;
 }
 
 /// Shares out the batches, or else the rows of the only one.
@@ -65,7 +76,7 @@ TENSEL_NOINLINE void multiply_many_small(const Product& product, const GemmKerne
       *matrix = part_of(*matrix, width, by_batch ? first : 0, by_batch ? 0 : first, 0);
     }
     if (by_batch) share.b = part_of(share.b, width, first, 0, 0);
-    kernels.small(share);
+    kernels.small(share.view());
   });
 }
 
@@ -98,6 +109,7 @@ void multiply_blocked(GemmProblem& problem, const GemmKernels& kernels) {
   const GemmShape& shape = problem.product.shape;
   const int64_t work = work_of(shape);
   if (shape.batches == 1 && work < 2 * kGrainSize) {
+    if (plan.is_one_block) return run_kernel(problem.product, plan, kernels);
     return GemmWorker(problem, plan, kernels).compute(0, {0, shape.m}, {0, shape.n});
   }
   const int64_t threads = available_threads();
@@ -175,17 +187,21 @@ void multiply_sliced(const GemmProblem& problem, const GemmKernels& kernels, int
   multiply_blocked(total, kernels);
 }
 
-TENSEL_ALWAYS_INLINE void multiply(GemmProblem& problem) {
-  const ScalarType dtype = problem.input_dtype;
+TENSEL_NOINLINE void multiply(ScalarType dtype, const ProductView& view,
+                              const PanelPacker* packer) {
   check_dtype(dtype, kNumericDtypes);
-  const GemmShape& shape = problem.product.shape;
-  if (shape.batches == 0 || shape.m == 0 || shape.n == 0) return;
+  if (view.shape.batches == 0 || view.shape.m == 0 || view.shape.n == 0) return;
+  GemmProblem problem{{view.shape, view.alpha, view.a, view.b, view.beta, view.addend, view.c},
+                      dtype,
+                      dtype,
+                      packer};
   simplify(problem);
-  const GemmKernels& kernels = gemm_kernels(accumulator_dtype(dtype));
-  if (is_small(problem.product, kernels) && !is_float16(dtype) && problem.packer == nullptr) {
-    if (shape.batches * shape.m <= 1024) return kernels.small(problem.product);
-    return multiply_many_small(problem.product, kernels, element_size(dtype));
+  const GemmShape& shape = problem.product.shape;
+  if (const GemmKernels* small = small_kernels(dtype, problem.product.view());
+      small != nullptr && packer == nullptr) {
+    return multiply_many_small(problem.product, *small, element_size(dtype));
   }
+  const GemmKernels& kernels = gemm_kernels(dtype);
   const int64_t slices = depth_slices(problem);
   if (slices == 1) return multiply_blocked(problem, kernels);
   for (int64_t batch = 0; batch < shape.batches; ++batch) {
@@ -197,14 +213,21 @@ TENSEL_ALWAYS_INLINE void multiply(GemmProblem& problem) {
 
 void gemm(ScalarType dtype, const GemmShape& shape, const Scalar& alpha, const Matrix& a,
           const Matrix& b, const Scalar& beta, const Matrix& addend, const Matrix& c) {
-  GemmProblem problem{{shape, alpha, a, b, beta, addend, c}, dtype, dtype, nullptr};
-  multiply(problem);
+  const ProductView product{shape, alpha, a, b, beta, addend, c};
+  const bool few_rows = shape.batches == 1 && shape.m <= kSerialRows;
+  if (few_rows && shape.m > 0 && shape.n > 0 && shape.k > 0 && alpha.cast<bool>()) {
+    const bool is_dot = shape.m == 1 && shape.n == 1 && a.column_stride == 1 && b.row_stride == 1;
+    if (is_dot && shape.k <= 2048 && (dtype == kFloat || dtype == kDouble)) {
+      return gemm_kernels(dtype).single_dot(product);
+    }
+    if (const GemmKernels* kernels = small_kernels(dtype, product)) return kernels->small(product);
+  }
+  multiply(dtype, product, nullptr);
 }
 
 void gemm(ScalarType dtype, const GemmShape& shape, const Scalar& alpha, const Matrix& a,
           PanelPacker b, const Scalar& beta, const Matrix& addend, const Matrix& c) {
-  GemmProblem problem{{shape, alpha, a, {}, beta, addend, c}, dtype, dtype, &b};
-  multiply(problem);
+  multiply(dtype, {shape, alpha, a, {}, beta, addend, c}, &b);
 }
 
 }  // namespace tensel::cpu

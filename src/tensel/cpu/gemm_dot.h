@@ -50,51 +50,51 @@ HWY_INLINE void add_lanes(const Vec<T> (&sums)[kDotColumns], hn::Vec<Block<T>>* 
 }
 
 /// Adds the products of the vectors at depth `p`, less the lanes that `skipped` names if `Masked`.
-template <bool Masked, class T, int Rows>
+template <bool Masked, class T, class B, int Rows>
 HWY_INLINE void add_products(Vec<T> (&sums)[Rows][kDotColumns], const T* a, int64_t a_stride,
-                             const T* const* b, int64_t p, lanes::Mask<T> skipped) {
+                             const B* const* b, int64_t p, lanes::Mask<T> skipped) {
   Vec<T> rows[Rows];
 #pragma GCC unroll 8
   for (int r = 0; r < Rows; ++r) {
-    rows[r] = lanes::load(a + r * a_stride + p);
+    rows[r] = load_once(Tag<T>(), a + r * a_stride + p);
     if constexpr (Masked) rows[r] = hn::IfThenZeroElse(skipped, rows[r]);
   }
 #pragma GCC unroll 4
   for (int j = 0; j < kDotColumns; ++j) {
-    Vec<T> column = lanes::load(b[j] + p);
+    Vec<T> column = load_widened<T>(b[j] + p);
     if constexpr (Masked) column = hn::IfThenZeroElse(skipped, column);
-#if HWY_ARCH_X86
-    asm("" : "+v"(column.raw));  // Or the compiler loads it again for every row.
-#endif
 #pragma GCC unroll 8
     for (int r = 0; r < Rows; ++r) sums[r][j] = multiply_add(rows[r], column, sums[r][j]);
   }
 }
 
 /// Computes `Rows` rows of the columns in [first, last).
-template <class T, int Rows>
+template <class T, int Rows, class B>
 HWY_NOINLINE void dot_tiles(const Product& product, const Output<T>& output, int64_t row,
                             int64_t first, int64_t last) {
   const int64_t depth = product.shape.k;
   const int64_t a_stride = product.a.row_stride;
   const int64_t b_stride = product.b.column_stride;
   const T* a = static_cast<const T*>(product.a.data) + row * a_stride;
+  const B* next = static_cast<const B*>(product.b.data) + first * b_stride;
+  // The tiles of some columns each fetch one of the next columns.
+  const int64_t lookahead = (kDotColumns + row / Rows % kDotColumns) * b_stride;
   for (int64_t column = first; column < last; column += kDotColumns) {
-    // A ragged tile repeats its last column.
-    const int64_t columns = std::min(kDotColumns, last - column);
-    const T* b[kDotColumns];
-#pragma GCC unroll 4
-    for (int64_t j = 0; j < kDotColumns; ++j) {
-      b[j] = static_cast<const T*>(product.b.data) + (column + std::min(j, columns - 1)) * b_stride;
+    const B* b[kDotColumns] = {next, next + b_stride, next + 2 * b_stride, next + 3 * b_stride};
+    const int64_t columns = last - column;
+    if (HWY_UNLIKELY(columns < kDotColumns)) {  // A ragged tile repeats its first column.
+      b[3] = next;
+      if (columns < 3) b[2] = next;
+      if (columns < 2) b[1] = next;
     }
-    // The tiles of these columns each fetch one of the next columns.
-    const T* ahead = b[0] + (kDotColumns + row / Rows % kDotColumns) * b_stride;
+    const B* ahead = next + lookahead;
+    next += kDotColumns * b_stride;
 
     Vec<T> sums[Rows][kDotColumns];
     clear(sums);
     int64_t p = 0;
     for (; p + kLanes<T> <= depth; p += kLanes<T>) {
-      if constexpr (Rows > 1) __builtin_prefetch(ahead + p);
+      __builtin_prefetch(ahead + p);
       add_products<false>(sums, a, a_stride, b, p, hn::FirstN(Tag<T>(), 0));
     }
     if (p < depth) {
@@ -106,7 +106,7 @@ HWY_NOINLINE void dot_tiles(const Product& product, const Output<T>& output, int
     hn::Vec<Block<T>> totals[Rows][kBlocks];
 #pragma GCC unroll 8
     for (int r = 0; r < Rows; ++r) add_lanes<T>(sums[r], totals[r]);
-    if (HWY_LIKELY(columns == kDotColumns)) {
+    if (HWY_LIKELY(columns >= kDotColumns)) {
       write_tile(output, row, column, totals);
       continue;
     }
@@ -120,29 +120,28 @@ HWY_NOINLINE void dot_tiles(const Product& product, const Output<T>& output, int
   }
 }
 
-template <class T>
-constexpr int kMostDotRows = std::is_integral_v<T> ? 1 : 3;
-
-template <class T>
+/// The elements of `b` are a B.
+template <class T, class B>
 void multiply_dots(const Product& product) {
-  constexpr int kRows = kMostDotRows<T>;
-  const Output<T> output(product);
+  constexpr int kRows = std::is_floating_point_v<B> ? 3 : 1;
+  const Output<T> output(product.view());
   const auto [batches, m, n, k] = product.shape;
   // The columns of one step stay in L1 while every row meets them.
   const int64_t step = m <= kRows ? n : (k >= 128 ? 1 : 8) * kDotColumns;
   for (int64_t first = 0; first < n; first += step) {
     const int64_t last = std::min(n, first + step);
     int64_t row = 0;
-    for (; row + kRows <= m; row += kRows) dot_tiles<T, kRows>(product, output, row, first, last);
+    for (; row + kRows <= m; row += kRows)
+      dot_tiles<T, kRows, B>(product, output, row, first, last);
     if constexpr (kRows == 3) {
-      if (m - row == 2) dot_tiles<T, 2>(product, output, row, first, last);
-      if (m - row == 1) dot_tiles<T, 1>(product, output, row, first, last);
+      if (m - row == 2) dot_tiles<T, 2, B>(product, output, row, first, last);
+      if (m - row == 1) dot_tiles<T, 1, B>(product, output, row, first, last);
     }
   }
 }
 
 template <class T>
-void multiply_single_dot(const Product& product) {
+void multiply_single_dot(const ProductView& product) {
   const auto* a = static_cast<const T*>(product.a.data);
   const auto* b = static_cast<const T*>(product.b.data);
   const int64_t depth = product.shape.k;
@@ -157,10 +156,12 @@ void multiply_single_dot(const Product& product) {
       sums[i] = multiply_add(lanes::load(a + at), lanes::load(b + at), sums[i]);
     }
   }
-  for (; p < depth; p += kLanes<T>) {
-    const int64_t count = std::min(depth - p, kLanes<T>);
-    sums[0] = multiply_add(lanes::load_partial(a + p, count, T{}),
-                           lanes::load_partial(b + p, count, T{}), sums[0]);
+  for (; p + kLanes<T> <= depth; p += kLanes<T>) {
+    sums[0] = multiply_add(lanes::load(a + p), lanes::load(b + p), sums[0]);
+  }
+  if (p < depth) {
+    sums[1] = multiply_add(lanes::load_partial(a + p, depth - p, T{}),
+                           lanes::load_partial(b + p, depth - p, T{}), sums[1]);
   }
   hn::Vec<Block<T>> totals[2];
   const Vec<T> sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);

@@ -7,16 +7,28 @@
 
 namespace tensel::cpu {
 
-/// c = alpha * (a @ b) + beta * addend, where the addend's data may be null.
+/// c = alpha * (a @ b) + beta * addend, by reference: copying these would double a tiny product's
+/// time.
+struct ProductView {
+  const GemmShape& shape;
+  const Scalar& alpha;
+  const Matrix& a;
+  const Matrix& b;
+  const Scalar& beta;
+  const Matrix& addend;
+  const Matrix& c;
+};
+
 struct Product {
   GemmShape shape;
   Scalar alpha;
   Matrix a;
   Matrix b;
   Scalar beta;
-  Matrix addend;
+  Matrix addend;  ///< Absent if its data is null.
   Matrix c;
 
+  ProductView view() const { return {shape, alpha, a, b, beta, addend, c}; }
   /// The same product, with every matrix transposed.
   Product transposed() const {
     const GemmShape swapped{shape.batches, shape.n, shape.m, shape.k};
@@ -26,12 +38,12 @@ struct Product {
 };
 
 /// The part of `matrix` that starts at an element, for elements of `width` bytes.
-inline Matrix part_of(Matrix matrix, int64_t width, int64_t batch, int64_t row, int64_t column) {
-  if (matrix.data == nullptr) return matrix;
-  const int64_t offset =
-      batch * matrix.batch_stride + row * matrix.row_stride + column * matrix.column_stride;
-  matrix.data = static_cast<char*>(matrix.data) + offset * width;
-  return matrix;
+TENSEL_ALWAYS_INLINE Matrix part_of(const Matrix& matrix, int64_t width, int64_t batch, int64_t row,
+                                    int64_t column) {
+  const auto& [data, row_stride, column_stride, batch_stride] = matrix;
+  const int64_t offset = batch * batch_stride + row * row_stride + column * column_stride;
+  return {data == nullptr ? nullptr : static_cast<char*>(data) + offset * width, row_stride,
+          column_stride, batch_stride};
 }
 
 /// The dtype that sums are kept in: float, double, int32 or int64.
@@ -43,8 +55,16 @@ constexpr ScalarType accumulator_dtype(ScalarType dtype) {
 inline constexpr int64_t kTileRows = 6;
 inline constexpr int64_t kDotColumns = 4;
 
-/// Serial kernels for one accumulator dtype. All write contiguous rows of `c`, and read contiguous
-/// rows of the addend. Within a kernel every element is summed in the same order.
+/// Kernels for one batch, which read `b` once and in place.
+struct FewRowKernels {
+  /// For contiguous rows of `a` and columns of `b`, at least a vector deep.
+  void (*dot)(const Product& product);
+  /// For one row of `a`, and contiguous rows of `b`.
+  void (*row_sum)(const Product& product);
+};
+
+/// Serial kernels on matrices of the accumulator's dtype. All write contiguous rows of `c`, and
+/// read contiguous rows of the addend. Within a kernel every element is summed in the same order.
 struct GemmKernels {
   int64_t lanes;
   int64_t panel_columns;
@@ -52,20 +72,22 @@ struct GemmKernels {
   int64_t small_columns;
 
   /// Whole batches of short rows, with any `a` and `b` up to kSmallDepth deep.
-  void (*small)(const Product& product);
+  void (*small)(const ProductView& product);
   /// One batch as a sum of outer products. `b` is panels of contiguous rows, `panel_stride`
   /// elements apart and padded to whole vectors. The addend may repeat a column.
   void (*outer)(const Product& product, int64_t panel_stride);
-  /// One batch as dot products of contiguous rows of `a` and columns of `b`, a vector deep or more.
-  void (*dot)(const Product& product);
-  /// Like `dot`, for a single element.
-  void (*single_dot)(const Product& product);
+  FewRowKernels plain;
+  /// For a `b` that is still in the product's 16-bit float dtype. Null for other dtypes.
+  FewRowKernels widening;
+  /// The dot product of two contiguous vectors.
+  void (*single_dot)(const ProductView& product);
   /// Cuts contiguous rows into adjacent panels for `outer`.
   void (*pack_panels)(void* panels, const Matrix& source, int64_t rows, int64_t columns);
 };
 
-inline constexpr int64_t kSmallDepth = 16;
+inline constexpr int64_t kSmallDepth = 32;
 
-const GemmKernels& gemm_kernels(ScalarType accumulator);
+/// The current target's kernels for inputs of a numeric dtype.
+const GemmKernels& gemm_kernels(ScalarType dtype);
 
 }  // namespace tensel::cpu

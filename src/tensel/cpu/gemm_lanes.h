@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "tensel/cpu/convert_lanes.h"
 #include "tensel/cpu/gemm_kernels.h"
 #include "tensel/math/lanes.h"
 
@@ -45,16 +46,37 @@ HWY_INLINE V multiply_add(V a, V b, V sum) {
   }
 }
 
+/// Loads a vector that is used several times. x86 compilers would load it again for each use.
+template <class D>
+HWY_INLINE hn::Vec<D> load_once(D d, const hn::TFromD<D>* from) {
+  hn::Vec<D> v = hn::LoadU(d, from);
+#if HWY_ARCH_X86
+  asm("" : "+v"(v.raw));
+#endif
+  return v;
+}
+
+/// Loads a vector of T from elements that are a T or a 16-bit float.
+template <class T, class B>
+HWY_INLINE Vec<T> load_widened(const B* from) {
+  if constexpr (is_float16_v<B>) {
+    return decode<B>(
+        hn::LoadU(hn::Rebind<uint16_t, Tag<T>>(), reinterpret_cast<const uint16_t*>(from)));
+  } else {
+    return load_once(Tag<T>(), from);
+  }
+}
+
 /// Where sums go: the corner of some rows of `c` and of the addend. An addend whose column stride
 /// is zero holds a whole vector of each row's value.
 template <class T>
 struct Output {
-  explicit Output(const Product& product)
+  HWY_INLINE explicit Output(const ProductView& product)
       : alpha(product.alpha.cast<T>()),
         beta(product.beta.cast<T>()),
         c(static_cast<T*>(product.c.data)),
         row_stride(product.c.row_stride),
-        addend(static_cast<const T*>(product.addend.data)),
+        addend(product.beta.cast<bool>() ? static_cast<const T*>(product.addend.data) : nullptr),
         addend_row_stride(product.addend.row_stride),
         addend_column_stride(product.addend.column_stride) {}
 
@@ -84,52 +106,64 @@ struct Output {
 
 /// Writes a tile whose last vector is partial, from sums whose rows are padded to whole vectors.
 template <class T>
-HWY_NOINLINE void write_ragged(const Output<T>& output, int64_t row, int64_t column, const T* sums,
-                               int64_t rows, int64_t columns) {
+HWY_NOINLINE HWY_FLATTEN void write_ragged(const Output<T>& output, int64_t row, int64_t column,
+                                           const T* sums, int64_t rows, int64_t columns) {
   const Output<T> out = output;
-  for (int64_t r = row; r < row + rows; ++r) {
-    for (int64_t done = 0; done < columns; done += kLanes<T>, sums += kLanes<T>) {
-      const int64_t count = std::min(columns - done, kLanes<T>);
-      const Vec<T> sum = lanes::load(sums);
-      const Vec<T> result =
-          out.addend == nullptr
-              ? out.scaled(sum)
-              : out.scaled(sum, lanes::load_partial(out.addend_at(r, column + done), count, T{}));
-      lanes::store_partial(result, out.c_at(r, column + done), count);
+  const int64_t whole = (columns - 1) & -kLanes<T>;
+  const int64_t rest = columns - whole;
+  T* c = out.c_at(row, column);
+  for (int64_t r = row; r < row + rows; ++r, c += out.row_stride, sums += whole + kLanes<T>) {
+    Vec<T> last = lanes::load(sums + whole);
+    if (out.addend == nullptr) {
+      for (int64_t j = 0; j < whole; j += kLanes<T>)
+        lanes::store(out.scaled(lanes::load(sums + j)), c + j);
+      last = out.scaled(last);
+    } else {
+      for (int64_t j = 0; j < whole; j += kLanes<T>) {
+        lanes::store(out.scaled(lanes::load(sums + j), lanes::load(out.addend_at(r, column + j))),
+                     c + j);
+      }
+      last = out.scaled(last, lanes::load_partial(out.addend_at(r, column + whole), rest, T{}));
     }
+    lanes::store_partial(last, c + whole, rest);
   }
+}
+
+/// Where vector `v` of a row starts, when the last one overlaps its neighbour by `overlap` lanes.
+template <class V, int Vectors>
+HWY_INLINE int64_t start_of(int v, int64_t overlap) {
+  return v * static_cast<int64_t>(hn::MaxLanes(hn::DFromV<V>())) - (v == Vectors - 1 ? overlap : 0);
 }
 
 /// Writes a tile of whole vectors.
 template <class T, class V, int Rows, int Vectors>
 HWY_INLINE void write_tile(const Output<T>& output, int64_t row, int64_t column,
-                           V (&sums)[Rows][Vectors]) {
+                           V (&sums)[Rows][Vectors], int64_t overlap = 0) {
   const hn::DFromV<V> d;
-  constexpr auto kStep = static_cast<int64_t>(hn::MaxLanes(d));
   const Output<T> out = output;
-  T* c = out.c_at(row, column);
   if (out.addend == nullptr) {
-#pragma GCC unroll 8
-    for (int r = 0; r < Rows; ++r, c += out.row_stride) {
-#pragma GCC unroll 4
-      for (int v = 0; v < Vectors; ++v) hn::StoreU(out.scaled(sums[r][v]), d, c + v * kStep);
+#pragma GCC unroll 32
+    for (int i = 0; i < Rows * Vectors; ++i) {
+      V& sum = sums[i / Vectors][i % Vectors];
+      sum = out.scaled(sum);
     }
-    return;
-  }
-  // Rows are often a multiple of 4 KB apart, and then a load would wait for the store before it.
-  const T* addend = out.addend_at(row, column);
+  } else {  // Which may be c, so it is read before anything is written.
+    const T* addend = out.addend_at(row, column);
 #pragma GCC unroll 8
-  for (int r = 0; r < Rows; ++r, addend += out.addend_row_stride) {
-#pragma GCC unroll 4
-    for (int v = 0; v < Vectors; ++v) {
-      sums[r][v] =
-          out.scaled(sums[r][v], hn::LoadU(d, addend + v * kStep * out.addend_column_stride));
+    for (int r = 0; r < Rows; ++r, addend += out.addend_row_stride) {
+#pragma GCC unroll 8
+      for (int v = 0; v < Vectors; ++v) {
+        sums[r][v] = out.scaled(sums[r][v], hn::LoadU(d, addend + start_of<V, Vectors>(v, overlap) *
+                                                                      out.addend_column_stride));
+      }
     }
   }
+  T* c = out.c_at(row, column);
 #pragma GCC unroll 8
   for (int r = 0; r < Rows; ++r, c += out.row_stride) {
-#pragma GCC unroll 4
-    for (int v = 0; v < Vectors; ++v) hn::StoreU(sums[r][v], d, c + v * kStep);
+#pragma GCC unroll 8
+    for (int v = 0; v < Vectors; ++v)
+      hn::StoreU(sums[r][v], d, c + start_of<V, Vectors>(v, overlap));
   }
 }
 

@@ -59,17 +59,17 @@ HWY_NOINLINE void multiply_tiles(const Strip<T>& strip, int64_t column) {
     const int64_t b_step = product.b.row_stride;
     for (int64_t left = product.shape.k; left > 0; --left) {
       Vec<T> b_row[Vectors];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (int v = 0; v < Vectors; ++v) {
         const T* from =
             b + v / kPanelVectors<T> * strip.panel_stride + v % kPanelVectors<T> * kLanes<T>;
-        b_row[v] = lanes::load(from);
+        b_row[v] = Rows > 1 ? load_once(Tag<T>(), from) : lanes::load(from);
         if (v * kLanes<T> % kLine == 0) __builtin_prefetch(from + strip.lookahead);
       }
 #pragma GCC unroll 8
       for (int r = 0; r < Rows; ++r) {
         const Vec<T> factor = lanes::splat(a[r / 3][r % 3 * a_row_stride]);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (int v = 0; v < Vectors; ++v) sums[r][v] = multiply_add(factor, b_row[v], sums[r][v]);
       }
       a[0] += a_step;
@@ -98,8 +98,8 @@ HWY_INLINE void multiply_strip(const Strip<T>& strip, int64_t rows) {
   if constexpr (Rows > 1) {
     if (rows < Rows) return multiply_strip<T, Rows - 1>(strip, rows);
   }
-  // Few rows need a wider tile to hide the latency of the additions.
-  constexpr bool kWide = Rows <= 2 && std::is_floating_point_v<T>;
+  // Two rows need a wider tile to hide the latency of the additions.
+  constexpr bool kWide = Rows == 2 && std::is_floating_point_v<T>;
   multiply_tiles<T, Rows, kWide ? 4 : kPanelVectors<T>>(strip, 0);
 }
 
@@ -107,7 +107,7 @@ template <class T>
 void multiply_outer(const Product& product, int64_t panel_stride) {
   const bool packed = product.b.row_stride == kPanelColumns<T>;
   Strip<T> strip{product, panel_stride, (packed ? 8 : 4) * kPanelColumns<T>,
-                 static_cast<const T*>(product.a.data), Output<T>(product)};
+                 static_cast<const T*>(product.a.data), Output<T>(product.view())};
   const T* addend = strip.output.addend;
   const int64_t addend_stride = product.addend.row_stride;
   HWY_ALIGN T splats[kMostRows<T> * kLanes<T>];
@@ -133,28 +133,36 @@ void multiply_outer(const Product& product, int64_t panel_stride) {
 }
 
 template <class T>
-void pack_panels(void* panels, const Matrix& source, int64_t rows, int64_t columns) {
+HWY_FLATTEN void pack_panels(void* panels, const Matrix& source, int64_t rows, int64_t columns) {
   constexpr int64_t kColumns = kPanelColumns<T>;
   constexpr int64_t kBand = 8;  // Rows read side by side, few enough for the prefetchers to follow.
   const int64_t stride = source.row_stride;
+  const auto* from = static_cast<const T*>(source.data);
+  const int64_t whole = columns & -kColumns;
   for (int64_t band = 0; band < rows; band += kBand) {
     const int64_t count = std::min(kBand, rows - band);
-    for (int64_t column = 0; column < columns; column += kColumns) {
-      const T* in = static_cast<const T*>(source.data) + band * stride + column;
+    for (int64_t column = 0; column < whole; column += kColumns) {
+      const T* in = from + band * stride + column;
       T* out = static_cast<T*>(panels) + column * rows + band * kColumns;
-      const int64_t left = columns - column;
       for (int64_t r = 0; r < count; ++r, in += stride, out += kColumns) {
-        if (left >= kColumns) {
-          __builtin_prefetch(in + kBand * stride);
+        __builtin_prefetch(in + kBand * stride, 0, 2);
 #pragma GCC unroll 4
-          for (int64_t i = 0; i < kColumns; i += kLanes<T>)
-            lanes::store(lanes::load(in + i), out + i);
-        } else {
-          for (int64_t i = 0; i < left; i += kLanes<T>) {
-            lanes::store(lanes::load_partial(in + i, std::min(left - i, kLanes<T>), T{}), out + i);
-          }
-        }
+        for (int64_t i = 0; i < kColumns; i += kLanes<T>)
+          lanes::store(lanes::load(in + i), out + i);
       }
+    }
+  }
+  for (int64_t column = whole; column < columns; column += kLanes<T>) {
+    const int64_t count = std::min(columns - column, kLanes<T>);
+    const auto wanted = hn::FirstN(Tag<T>(), static_cast<size_t>(count));
+    const int64_t last_whole = (rows - 1) * stride + columns - kLanes<T>;
+    T* out = static_cast<T*>(panels) + whole * rows + (column - whole);
+    for (int64_t r = 0; r < rows; ++r, out += kColumns) {
+      // A whole vector may run into the next row, but not out of the matrix.
+      const int64_t at = r * stride + column;
+      lanes::store(at <= last_whole ? hn::IfThenElseZero(wanted, lanes::load(from + at))
+                                    : lanes::load_partial(from + at, count, T{}),
+                   out);
     }
   }
 }

@@ -8,7 +8,7 @@ namespace tensel::cpu {
 namespace {
 
 constexpr int64_t kL1Bytes = 16 << 10;  // What an operand may take of the smallest usual caches.
-constexpr int64_t kL2Bytes = 256 << 10;
+constexpr int64_t kL2Bytes = 192 << 10;
 constexpr int64_t kFewRows = 32;  // Too few to repay packing b.
 constexpr int64_t kMostDotRows = 64;
 
@@ -66,6 +66,11 @@ GemmMethod choose_method(GemmProblem& problem, const GemmKernels& kernels, const
   const auto [batches, m, n, k] = product.shape;
   if (problem.packer != nullptr) return GemmMethod::Outer;
   if (m == 1 && n == 1) return GemmMethod::SingleDot;
+  if (m == 1 || n == 1) {
+    if (n == 1) product = product.transposed();
+    const bool has_columns = product.b.row_stride == 1 && k >= kernels.lanes;
+    return has_columns ? GemmMethod::Dot : GemmMethod::RowSum;
+  }
   if (product.b.column_stride == 1 && product.c.column_stride == 1 && n > kernels.lanes &&
       !model.scatters_a(product)) {
     return GemmMethod::Outer;
@@ -90,17 +95,22 @@ void block_outer(GemmPlan& plan, const GemmProblem& problem, const GemmKernels& 
   const int64_t panel = kernels.panel_columns;
   const bool copied = problem.packer != nullptr || element_size(problem.input_dtype) != width;
   const int64_t b_bytes = k * std::max(b.row_stride, n) * width;
+  const bool large = b_bytes > 4 * kL1Bytes && b.row_stride * width > 256;
+  // Rows a multiple of 1 KB apart share a few cache sets, and do not stay in L1 between strips.
+  const bool aliased = large && b.row_stride * width % 1024 == 0;
   if (problem.packer != nullptr) {
     plan.pack_b = m > 4 * kFewRows;
   } else {
-    plan.pack_b = b.column_stride != 1 || m > (b_bytes <= kL1Bytes ? 4 * kFewRows : kFewRows);
+    const int64_t most_rows = b_bytes <= kL1Bytes ? 4 * kFewRows
+                              : aliased           ? 2 * kTileRows
+                                                  : kFewRows;
+    plan.pack_b = b.column_stride != 1 || m > most_rows;
   }
   // In place, a large b is read a few rows at a time, so that memory is read in long runs.
-  const bool shallow = !plan.pack_b && problem.packer == nullptr && b_bytes > 4 * kL1Bytes &&
-                       b.row_stride * width > 256;
-  plan.block_depth = even_block(k, !shallow ? 256 : m <= 2 ? 8 : m <= kTileRows ? 16 : 32, 8);
-  const int64_t block_bytes =
-      copied && !plan.pack_b ? (shallow ? kL1Bytes : kL2Bytes / 2) : kL2Bytes;
+  const bool shallow = large && !plan.pack_b && problem.packer == nullptr;
+  const int64_t shallow_depth = m <= 8 ? 16 : aliased ? 128 : 32;
+  plan.block_depth = even_block(k, shallow ? shallow_depth : copied ? 256 : 384, 8);
+  const int64_t block_bytes = copied && !plan.pack_b ? kL2Bytes / 2 : kL2Bytes;
   plan.block_columns = n;
   if (plan.block_depth * n * width > block_bytes) {
     plan.block_columns = even_block(n, block_bytes / (plan.block_depth * width), panel);
@@ -108,18 +118,27 @@ void block_outer(GemmPlan& plan, const GemmProblem& problem, const GemmKernels& 
   if (shallow) plan.region_columns = even_block(n, kL2Bytes / 2 / (m * width), panel);
 }
 
-void block_dots(GemmPlan& plan, const GemmProblem& problem, int64_t width) {
-  const auto [batches, m, n, k] = problem.product.shape;
-  plan.pack_a = problem.product.a.column_stride != 1;
-  plan.pack_b = problem.product.b.row_stride != 1;
-  const bool copied = plan.pack_b || element_size(problem.input_dtype) != width;
-  // Padding leaves the last block short, so keep it from falling under a vector.
-  plan.block_depth = even_block(k, (m == 1 && !copied ? kL1Bytes : kL1Bytes / 4) / width, 16);
-  while (k > plan.block_depth && (k - 1) % plan.block_depth < 15) plan.block_depth += 16;
+/// For every method but Outer.
+void block_few_rows(GemmPlan& plan, const GemmProblem& problem, int64_t width) {
+  const Product& product = problem.product;
+  const auto [batches, m, n, k] = product.shape;
+  const bool by_rows = plan.method == GemmMethod::RowSum;
+  plan.pack_a = !by_rows && product.a.column_stride != 1;
+  plan.pack_b = (by_rows ? product.b.column_stride : product.b.row_stride) != 1;
+  plan.kernel_widens_b = is_float16(problem.input_dtype) && m <= 2 && !plan.pack_b &&
+                         plan.method != GemmMethod::SingleDot;
+  const bool copied =
+      plan.pack_b || (element_size(problem.input_dtype) != width && !plan.kernel_widens_b);
+  const int64_t depth_bytes = by_rows && copied ? 128 : m == 1 && !copied ? kL1Bytes : kL1Bytes / 4;
+  plan.block_depth = even_block(k, depth_bytes >> __builtin_ctzll(width), 16);
+  // Padding shortens the last block, which for Dot must not fall under a vector.
+  while (!by_rows && k > plan.block_depth && (k - 1) % plan.block_depth < 15)
+    plan.block_depth += 16;
   plan.block_columns = n;
-  if (copied && k > 0) {
-    const int64_t bytes = plan.pack_b ? kL2Bytes / 4 : kL1Bytes;
-    plan.block_columns = std::min(n, pad_to(bytes / (plan.block_depth * width), kDotColumns));
+  const int64_t block_bytes = plan.pack_b && !by_rows ? kL2Bytes / 4 : kL1Bytes;
+  if (copied && plan.block_depth * n * width > block_bytes) {
+    plan.block_columns =
+        pad_to(ceil_div(block_bytes, plan.block_depth * width), by_rows ? 16 : kDotColumns);
   }
 }
 
@@ -139,7 +158,7 @@ GemmPlan plan_gemm(GemmProblem& problem, const GemmKernels& kernels) {
     plan.pack_a = model.scatters_a(product);
     block_outer(plan, problem, kernels, width);
   } else {
-    block_dots(plan, problem, width);
+    block_few_rows(plan, problem, width);
   }
 
   const int64_t addend_step = product.addend.data != nullptr ? product.addend.column_stride : 1;
@@ -151,6 +170,11 @@ GemmPlan plan_gemm(GemmProblem& problem, const GemmKernels& kernels) {
   }
   if (plan.buffer_c) plan.region_columns = even_block(plan.region_columns, 512, 64);
   plan.block_columns = std::min(plan.block_columns, plan.region_columns);
+  const bool ragged =
+      plan.method == GemmMethod::Outer && (product.shape.n & (kernels.lanes - 1)) != 0;
+  plan.is_one_block = !plan.pack_a && !plan.pack_b && !plan.buffer_c && !ragged &&
+                      problem.input_dtype == accumulator && problem.packer == nullptr &&
+                      plan.block_depth == product.shape.k && plan.block_columns == product.shape.n;
   return plan;
 }
 

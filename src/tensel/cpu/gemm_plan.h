@@ -15,14 +15,16 @@ struct GemmProblem {
   const PanelPacker* packer;  ///< Stands in for b unless null.
 };
 
-enum class GemmMethod : uint8_t { Outer, Dot, SingleDot };
+enum class GemmMethod : uint8_t { Outer, RowSum, Dot, SingleDot };
 
 /// Follows from the whole problem and never from a thread's share, as the order of sums does.
 struct GemmPlan {
   GemmMethod method;
-  bool pack_a;    ///< Into contiguous rows.
-  bool pack_b;    ///< Into panels for Outer, and contiguous columns otherwise.
-  bool buffer_c;  ///< Sums gather in a buffer, and are converted or scattered at the end.
+  bool pack_a;  ///< Into contiguous rows.
+  bool pack_b;  ///< Into panels for Outer, rows for RowSum, and columns otherwise.
+  bool kernel_widens_b;
+  bool buffer_c;      ///< Sums gather in a buffer, and are converted or scattered at the end.
+  bool is_one_block;  ///< One call of the kernel does a batch, with nothing copied.
   // A region of c is finished before the next begins. Within it, each block of b meets every row.
   int64_t region_rows;
   int64_t region_columns;
@@ -32,6 +34,17 @@ struct GemmPlan {
 
 /// Transposes the problem's product if that is faster.
 GemmPlan plan_gemm(GemmProblem& problem, const GemmKernels& kernels);
+
+/// Computes a block whose `b` is not in panels.
+inline void run_kernel(const Product& block, const GemmPlan& plan, const GemmKernels& kernels) {
+  const FewRowKernels& few_rows = plan.kernel_widens_b ? kernels.widening : kernels.plain;
+  switch (plan.method) {
+    case GemmMethod::Outer: return kernels.outer(block, kernels.panel_columns);
+    case GemmMethod::RowSum: return few_rows.row_sum(block);
+    case GemmMethod::Dot: return few_rows.dot(block);
+    case GemmMethod::SingleDot: return kernels.single_dot(block.view());
+  }
+}
 
 /// Rounds up to a multiple of a power of two.
 constexpr int64_t pad_to(int64_t count, int64_t unit) { return (count + unit - 1) & -unit; }

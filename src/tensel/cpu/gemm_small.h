@@ -6,94 +6,170 @@
 #define TENSEL_CPU_GEMM_SMALL_H_
 #endif
 
+#include <utility>
+
 #include "tensel/cpu/gemm_lanes.h"
+#include "tensel/cpu/tile_copy.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tensel::cpu::HWY_NAMESPACE {
 namespace {
 
+// A row is one to three vectors, of which the last may overlap its neighbour to end with the row.
+
 template <class T>
-constexpr int kSmallColumns = std::is_integral_v<T> ? 0 : HWY_MIN(8, 2 * kLanes<T>);
+constexpr int kWidest = HWY_MIN(kLanes<T>, 8);
+template <class T>
+constexpr int kSmallColumns = std::is_integral_v<T> ? 0 : 3 * kWidest<T>;
 
-/// A row of exactly `N` elements, in one or two of the narrowest vectors that hold it.
-template <class T, int N>
-struct ShortRow {
-  using D = hn::CappedTag<T, (N <= 2 ? N : N <= 4 ? 4 : 8)>;
-  static constexpr int kStep = hn::MaxLanes(D());
-  static constexpr int kVectors = (N + kStep - 1) / kStep;
-
-  static HWY_INLINE hn::Vec<D> load(const T* row, int v) {
-    if ((v + 1) * kStep <= N) return hn::LoadU(D(), row + v * kStep);
-    return lanes::detail::load_pieces(D(), row + v * kStep, N % kStep);
-  }
-  static HWY_INLINE void store(hn::Vec<D> value, T* row, int v) {
-    if ((v + 1) * kStep <= N) return hn::StoreU(value, D(), row + v * kStep);
-    lanes::detail::store_pieces(D(), value, row + v * kStep, N % kStep);
-  }
-};
-
-template <class T, int N>
-HWY_NOINLINE void multiply_short_rows(const Product& product) {
-  using Row = ShortRow<T, N>;
-  constexpr int kRows = N % 3 == 0 || N == 5 ? 3 : 4;  // Wastes little on a square.
-  const typename Row::D d;
-  const auto [batches, m, n, k] = product.shape;
-  Output<T> out(product);
-  for (int64_t batch = 0; batch < batches; ++batch) {
-    const T* a = static_cast<const T*>(product.a.data) + batch * product.a.batch_stride;
-    const T* b = static_cast<const T*>(product.b.data) + batch * product.b.batch_stride;
-    int64_t b_stride = product.b.row_stride;
-    T gathered[kSmallDepth * N];
-    if (N > 1 && product.b.column_stride != 1) {
-      for (int64_t p = 0; p < k; ++p) {
-#pragma GCC unroll 8
-        for (int j = 0; j < N; ++j)
-          gathered[p * N + j] = b[p * b_stride + j * product.b.column_stride];
-      }
-      b = gathered;
-      b_stride = N;
-    }
-
-    for (int64_t row = 0; row < m; row += kRows) {
-      // A ragged tile repeats its last row.
-      const T* a_rows[kRows];
+/// One batch's `b` and its row stride, in `buffer` unless its rows are contiguous.
+template <int MostColumns, class T>
+HWY_INLINE std::pair<const T*, int64_t> rows_of_b(const Matrix& b, int64_t batch, int64_t k,
+                                                  int64_t n, T* buffer) {
+  T* from = static_cast<T*>(b.data) + batch * b.batch_stride;
+  if (HWY_LIKELY(n == 1 || b.column_stride == 1)) return {from, b.row_stride};
+  if constexpr (MostColumns > 4) {
+    constexpr int64_t kWidth = sizeof(T);
+    copy_tile({reinterpret_cast<char*>(buffer), kWidth, n * kWidth},
+              {reinterpret_cast<char*>(from), b.column_stride * kWidth, b.row_stride * kWidth}, n,
+              k, kWidth);
+  } else {
+    for (int64_t p = 0; p < k; ++p) {
 #pragma GCC unroll 4
-      for (int r = 0; r < kRows; ++r)
-        a_rows[r] = a + std::min(row + r, m - 1) * product.a.row_stride;
-      hn::Vec<typename Row::D> sums[kRows][Row::kVectors];
+      for (int64_t j = 0; j < MostColumns; ++j) {
+        if (j < n) buffer[p * n + j] = from[p * b.row_stride + j * b.column_stride];
+      }
+    }
+  }
+  return {buffer, n};
+}
+
+template <class T>
+HWY_INLINE void next_batch(Output<T>& out, const ProductView& product) {
+  out.c += product.c.batch_stride;
+  if (out.addend != nullptr) out.addend += product.addend.batch_stride;
+}
+
+/// For a square `b`, which stays in registers. With `Dense`, strides are known and nothing is
+/// added.
+template <class T, int N, bool Dense>
+HWY_NOINLINE void transform_rows(const ProductView& product) {
+  constexpr int kWidth = HWY_MIN(N == 4 ? 4 : 2, kWidest<T>);
+  constexpr int kVectors = N == kWidth ? 1 : 2;
+  constexpr int kOverlap = kVectors * kWidth - N;
+  const hn::CappedTag<T, kWidth> d;
+  using V = hn::Vec<decltype(d)>;
+  const int64_t m = Dense ? N : product.shape.m;
+  const int64_t a_row_stride = Dense ? N : product.a.row_stride;
+  const int64_t a_step = Dense ? 1 : product.a.column_stride;
+  const Matrix b_matrix{product.b.data, Dense ? N : product.b.row_stride,
+                        Dense ? 1 : product.b.column_stride, product.b.batch_stride};
+  Output<T> out(product);
+  out.addend_column_stride = 1;
+  if constexpr (Dense) {
+    out.addend = nullptr;
+    out.row_stride = N;
+  }
+  for (int64_t batch = 0; batch < product.shape.batches; ++batch, next_batch(out, product)) {
+    T buffer[N * N];
+    const auto [b, b_stride] = rows_of_b<N>(b_matrix, batch, N, N, buffer);
+    V b_rows[N][kVectors];
+#pragma GCC unroll 8
+    for (int i = 0; i < N * kVectors; ++i) {
+      b_rows[i % N][i / N] =
+          hn::LoadU(d, b + i % N * b_stride + start_of<V, kVectors>(i / N, kOverlap));
+    }
+    const T* a = static_cast<const T*>(product.a.data) + batch * product.a.batch_stride;
+    constexpr int kRows = Dense ? N : 1;
+    for (int64_t row = 0; row < m; row += kRows, a += a_row_stride) {
+      V sums[kRows][kVectors];
       clear(sums);
-      for (int64_t p = 0; p < k; ++p) {
+#pragma GCC unroll 16
+      for (int i = 0; i < kRows * N; ++i) {
+        const V factor = hn::Set(d, a[i * a_step]);
 #pragma GCC unroll 2
-        for (int v = 0; v < Row::kVectors; ++v) {
-          const auto b_row = Row::load(b + p * b_stride, v);
+        for (int v = 0; v < kVectors; ++v)
+          sums[i / N][v] = hn::MulAdd(factor, b_rows[i % N][v], sums[i / N][v]);
+      }
+      write_tile(out, row, 0, sums, kOverlap);
+    }
+  }
+}
+
+template <class T, int N>
+HWY_INLINE void multiply_by_square(const ProductView& product) {
+  const auto is_dense = [](const Matrix& matrix) {
+    return matrix.row_stride == N && matrix.column_stride == 1;
+  };
+  const bool dense = product.shape.m == N && is_dense(product.a) && is_dense(product.b) &&
+                     is_dense(product.c) && !product.beta.cast<bool>();
+  dense ? transform_rows<T, N, true>(product) : transform_rows<T, N, false>(product);
+}
+
+template <class T, int Width, int Vectors>
+HWY_NOINLINE void multiply_short_rows(const ProductView& product) {
+  constexpr int kRows = 4;
+  const hn::CappedTag<T, Width> d;
+  using V = hn::Vec<decltype(d)>;
+  const int64_t m = product.shape.m;
+  const int64_t n = Vectors == 1 ? Width : product.shape.n;
+  const int64_t overlap = int64_t{Vectors} * Width - n;
+  const int64_t k = product.shape.k;
+  const int64_t a_row_stride = product.a.row_stride;
+  const int64_t a_step = product.a.column_stride;
+  Output<T> out(product);
+  out.addend_column_stride = 1;
+  for (int64_t batch = 0; batch < product.shape.batches; ++batch, next_batch(out, product)) {
+    HWY_ALIGN T buffer[kSmallDepth * Width * Vectors];
+    const auto [b, b_stride] = rows_of_b<Width * Vectors>(product.b, batch, k, n, buffer);
+    const T* a = static_cast<const T*>(product.a.data) + batch * product.a.batch_stride;
+    for (int64_t row = 0; row < m; row += kRows) {
+      const T* a_rows[kRows];  // A ragged tile repeats its last row.
+      a_rows[0] = a + row * a_row_stride;
+#pragma GCC unroll 4
+      for (int r = 1; r < kRows; ++r) a_rows[r] = a_rows[r - 1] + (row + r < m ? a_row_stride : 0);
+      V sums[kRows][1][Vectors];
+#pragma GCC unroll 4
+      for (auto& sum : sums) clear(sum);
+      for (int64_t p = 0; p < k; ++p) {
+#pragma GCC unroll 4
+        for (int v = 0; v < Vectors; ++v) {
+          const auto b_row = load_once(d, b + p * b_stride + start_of<V, Vectors>(v, overlap));
 #pragma GCC unroll 4
           for (int r = 0; r < kRows; ++r) {
-            sums[r][v] =
-                hn::MulAdd(hn::Set(d, a_rows[r][p * product.a.column_stride]), b_row, sums[r][v]);
+            sums[r][0][v] = hn::MulAdd(hn::Set(d, a_rows[r][p * a_step]), b_row, sums[r][0][v]);
           }
         }
       }
 #pragma GCC unroll 4
       for (int r = 0; r < kRows; ++r) {
-        if (row + r >= m) break;
-#pragma GCC unroll 2
-        for (int v = 0; v < Row::kVectors; ++v) {
-          Row::store(out.addend == nullptr
-                         ? out.scaled(sums[r][v])
-                         : out.scaled(sums[r][v], Row::load(out.addend_at(row + r, 0), v)),
-                     out.c_at(row + r, 0), v);
-        }
+        if (r == 0 || row + r < m) write_tile(out, row + r, 0, sums[r], overlap);
       }
     }
-    out.c += product.c.batch_stride;
-    if (out.addend != nullptr) out.addend += product.addend.batch_stride;
   }
 }
 
-template <class T, int N = kSmallColumns<T>>
-void multiply_small([[maybe_unused]] const Product& product) {
-  if constexpr (N > 0) {
-    product.shape.n == N ? multiply_short_rows<T, N>(product) : multiply_small<T, N - 1>(product);
+template <class T, int Width = kWidest<T>>
+HWY_INLINE void multiply_by_width(const ProductView& product) {
+  if constexpr (Width == kWidest<T>) {
+    if (product.shape.n > 2 * int64_t{Width}) return multiply_short_rows<T, Width, 3>(product);
+  }
+  if constexpr (Width > 1) {
+    if (product.shape.n < Width) return multiply_by_width<T, Width / 2>(product);
+    if (product.shape.n > Width) return multiply_short_rows<T, Width, 2>(product);
+  }
+  multiply_short_rows<T, Width, 1>(product);
+}
+
+template <class T>
+void multiply_small([[maybe_unused]] const ProductView& product) {
+  if constexpr (kSmallColumns < T >> 0) {
+    switch (product.shape.k == product.shape.n ? product.shape.n : 0) {
+      case 2: return multiply_by_square<T, 2>(product);
+      case 3: return multiply_by_square<T, 3>(product);
+      case 4: return multiply_by_square<T, 4>(product);
+      default: return multiply_by_width<T>(product);
+    }
   }
 }
 

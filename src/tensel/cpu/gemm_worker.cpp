@@ -108,24 +108,24 @@ Matrix GemmWorker::fetch_b(int64_t batch, IndexRange depth, IndexRange columns) 
     (*problem_.packer)(
         {b.data, b.row_stride, batch, depth.first, depth.count, columns.first, columns.count});
   }
+  // Panels are packed later, from either layout.
   const bool outer = plan_.method == GemmMethod::Outer;
-  if (dtype == accumulator_ && (outer || !plan_.pack_b)) return b;
-  if (outer && (b.column_stride == 1 || !plan_.pack_b)) {
+  if (plan_.kernel_widens_b || (dtype == accumulator_ && (outer || !plan_.pack_b))) return b;
+  if (plan_.method == GemmMethod::RowSum || (outer && b.column_stride == 1)) {
     return gather(b_, b, dtype, depth.count, columns.count);
   }
   return gather(b_, b.transposed(), dtype, columns.count, depth.count).transposed();
 }
 
 void GemmWorker::multiply_block(Product& block) {
-  if (plan_.method == GemmMethod::Dot) return kernels_.dot(block);
-  if (plan_.method == GemmMethod::SingleDot) return kernels_.single_dot(block);
+  if (plan_.method != GemmMethod::Outer) return run_kernel(block, plan_, kernels_);
   if (plan_.pack_b) return multiply_panels(block);
 
   // The kernel reads whole vectors, so a ragged last panel is packed even when the rest is not.
   const int64_t n = block.shape.n;
   const int64_t ragged = (n & (kernels_.lanes - 1)) != 0 ? n & (kernels_.panel_columns - 1) : 0;
   block.shape.n = n - ragged;
-  if (ragged < n) kernels_.outer(block, kernels_.panel_columns);
+  if (ragged < n) run_kernel(block, plan_, kernels_);
   if (ragged == 0) return;
   block.shape.n = ragged;
   for (Matrix* matrix : {&block.b, &block.addend, &block.c}) {

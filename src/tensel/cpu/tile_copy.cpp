@@ -102,7 +102,8 @@ HWY_NOINLINE void copy_rows(const Copy& copy, int64_t bytes) {
 }
 
 /// Fills a contiguous target with a row shorter than a vector, several rows to a store.
-HWY_NOINLINE void repeat_short_row(Copy copy, int64_t bytes) {
+HWY_NOINLINE void repeat_short_row(const Copy& whole, int64_t bytes) {
+  Copy copy = whole;
   const int64_t per_store = static_cast<int>(kVectorBytes) / static_cast<int>(bytes);
   copy_rows({copy.target, copy.source, copy.columns, per_store + 1}, bytes);
   const Tag<uint8_t> d;
@@ -110,7 +111,25 @@ HWY_NOINLINE void repeat_short_row(Copy copy, int64_t bytes) {
   for (; copy.rows > per_store; copy.drop_rows(per_store)) {
     hn::StoreU(pattern, d, as<uint8_t>(copy.target.data));
   }
-  copy_rows(copy, bytes);
+  copy_rows(Copy(copy), bytes);
+}
+
+/// Closes the gaps between rows that are at most 8 bytes apart, as in RGBA to RGB.
+HWY_NOINLINE void compact_rows(const Copy& whole, int64_t bytes) {
+  Copy copy = whole;
+  const Tag<uint8_t, 16> d;
+  const auto stride = static_cast<int>(copy.source.row_stride);
+  const int per_store = 16 / stride;
+  HWY_ALIGN uint8_t picks[16] = {};
+  for (int r = 0; r < per_store; ++r) {
+    for (int i = 0; i < bytes; ++i) picks[r * bytes + i] = static_cast<uint8_t>(r * stride + i);
+  }
+  const auto table = hn::Load(d, picks);
+  for (; copy.rows > 16; copy.drop_rows(per_store)) {
+    const auto spaced = hn::LoadU(d, as<uint8_t>(copy.source.data));
+    hn::StoreU(hn::TableLookupBytes(spaced, table), d, as<uint8_t>(copy.target.data));
+  }
+  copy_rows(Copy(copy), bytes);
 }
 
 /// Reads groups of `Group` adjacent elements, and writes their first `Kept` to contiguous rows.
@@ -241,8 +260,9 @@ HWY_INLINE void copy_by_layout(const Copy& copy) {
   const int64_t bytes = columns * kWidth;
   const bool dense = target.row_stride == bytes;
   if (source.column_stride == kWidth) {
-    if (source.row_stride == 0 && dense && bytes <= kVectorBytes / 2 && rows >= 64) {
-      return repeat_short_row(copy, bytes);
+    if (rows >= 64 && dense) {
+      if (source.row_stride == 0 && bytes <= kVectorBytes / 2) return repeat_short_row(copy, bytes);
+      if (bytes < source.row_stride && source.row_stride <= 8) return compact_rows(copy, bytes);
     }
     return copy_rows(copy, bytes);
   }
@@ -261,25 +281,26 @@ HWY_INLINE void copy_by_layout(const Copy& copy) {
   return transposed ? transpose<T>(copy) : copy_elements<T>(copy);
 }
 
-void copy_any(const Copy& copy, int64_t width) {
+void copy_tile(const Tile& target, const Tile& source, int64_t columns, int64_t rows,
+               int64_t width) {
+  // Field by field: a wider load would wait for the caller's stores to leave the store buffer.
+  const bool swap = columns == 1 || (rows > 1 && target.row_stride < target.column_stride);
+  const auto inner = swap ? &Tile::row_stride : &Tile::column_stride;
+  const auto outer = swap ? &Tile::column_stride : &Tile::row_stride;
+  if (swap) std::swap(columns, rows);
+  if (target.*outer == columns * target.*inner && source.*outer == columns * source.*inner) {
+    columns *= std::exchange(rows, 1);
+  }
+  const Copy copy{{target.data, target.*inner, target.*outer},
+                  {source.data, source.*inner, source.*outer},
+                  columns,
+                  rows};
   switch (width) {
     case 1: return copy_by_layout<uint8_t>(copy);
     case 2: return copy_by_layout<uint16_t>(copy);
     case 4: return copy_by_layout<uint32_t>(copy);
     default: return copy_by_layout<uint64_t>(copy);
   }
-}
-
-void copy_tile(const Tile& target, const Tile& source, int64_t columns, int64_t rows,
-               int64_t width) {
-  Copy copy{target, source, columns, rows};
-  if (columns == 1 || (rows > 1 && target.row_stride < target.column_stride)) copy.swap_axes();
-  if (copy.target.row_stride == copy.columns * copy.target.column_stride &&
-      copy.source.row_stride == copy.columns * copy.source.column_stride) {
-    copy.columns *= copy.rows;
-    copy.rows = 1;
-  }
-  copy_any(copy, width);
 }
 
 void stream_bytes(char* target, const char* source, int64_t bytes) {
@@ -306,7 +327,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tensel::cpu {
 
-void copy_tile(Tile target, Tile source, int64_t columns, int64_t rows, int64_t width) {
+void copy_tile(const Tile& target, const Tile& source, int64_t columns, int64_t rows,
+               int64_t width) {
   if (columns > 0 && rows > 0) TENSEL_FOR_TARGET(copy_tile)(target, source, columns, rows, width);
 }
 

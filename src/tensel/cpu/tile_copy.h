@@ -15,7 +15,8 @@ struct Tile {
 
 /// Copies elements of `width` 1, 2, 4 or 8 bytes between tiles that do not overlap. It reads only
 /// between the source's first and last elements, and writes only the target's elements.
-void copy_tile(Tile target, Tile source, int64_t columns, int64_t rows, int64_t width);
+void copy_tile(const Tile& target, const Tile& source, int64_t columns, int64_t rows,
+               int64_t width);
 
 /// Copies past the cache, for output too large to stay there. Needs no alignment.
 void stream_bytes(char* target, const char* source, int64_t bytes);

@@ -1,0 +1,88 @@
+// The gemm kernel for one row times a matrix: a weighted sum of the matrix's rows, read in place.
+#if defined(TENSEL_CPU_GEMM_ROW_SUM_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef TENSEL_CPU_GEMM_ROW_SUM_H_
+#undef TENSEL_CPU_GEMM_ROW_SUM_H_
+#else
+#define TENSEL_CPU_GEMM_ROW_SUM_H_
+#endif
+
+#include "tensel/cpu/gemm_lanes.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tensel::cpu::HWY_NAMESPACE {
+namespace {
+
+/// Copies the last `count` elements of some rows to whole vectors, and reads nothing beyond them.
+template <class T, class B>
+HWY_NOINLINE void copy_tails(T* tails, const B* from, int64_t stride, int64_t rows, int64_t count) {
+  for (int64_t r = 0; r < rows; ++r, tails += kLanes<T>) {
+    if constexpr (is_float16_v<B>) {
+      const auto* halves = reinterpret_cast<const uint16_t*>(from + r * stride);
+      const auto bits = lanes::load_partial<uint16_t>(halves, count, 0);
+      lanes::store(decode<B>(hn::LowerHalf(hn::Half<Tag<uint16_t>>(), bits)), tails);
+    } else {
+      lanes::store(lanes::load_partial(from + r * stride, count, T{}), tails);
+    }
+  }
+}
+
+/// Adds one vector of a band to `sums`. Only the last addition waits for the band before.
+template <class T, int Rows>
+HWY_INLINE void add_weighted(const Vec<T> (&weights)[Rows], const Vec<T> (&rows)[Rows], T* sums) {
+  Vec<T> sum = multiply(weights[0], rows[0]);
+#pragma GCC unroll 8
+  for (int r = 1; r < Rows; ++r) sum = multiply_add(weights[r], rows[r], sum);
+  lanes::store(lanes::load(sums) + sum, sums);
+}
+
+/// Adds rows `p` onward of some columns of `b`: in bands of this height, then in lower ones.
+template <class T, class B, int Rows>
+HWY_INLINE void add_bands(const Product& product, const B* b, int64_t columns, int64_t p, T* sums) {
+  const int64_t depth = product.shape.k;
+  const int64_t stride = product.b.row_stride;
+  const int64_t a_step = product.a.column_stride;
+  const auto* a = static_cast<const T*>(product.a.data);
+  // A ragged vector may run into the next row, but not out of the matrix.
+  const int64_t last_whole = (depth - 1) * stride + columns - kLanes<T>;
+  for (; p + Rows <= depth; p += Rows) {
+    Vec<T> weights[Rows];
+    Vec<T> rows[Rows];
+#pragma GCC unroll 8
+    for (int r = 0; r < Rows; ++r) weights[r] = lanes::splat(a[(p + r) * a_step]);
+    const int64_t end = std::min(columns, last_whole - (p + Rows - 1) * stride + 1);
+    int64_t j = 0;
+    for (; j < end; j += kLanes<T>) {
+#pragma GCC unroll 8
+      for (int r = 0; r < Rows; ++r) rows[r] = load_widened<T>(b + (p + r) * stride + j);
+      add_weighted<T>(weights, rows, sums + j);
+    }
+    if (HWY_UNLIKELY(j < columns)) {
+      HWY_ALIGN T tails[Rows * kLanes<T>];
+      copy_tails(tails, b + p * stride + j, stride, Rows, columns - j);
+#pragma GCC unroll 8
+      for (int r = 0; r < Rows; ++r) rows[r] = lanes::load(tails + r * kLanes<T>);
+      add_weighted<T>(weights, rows, sums + j);
+    }
+  }
+  if constexpr (Rows > 1) add_bands<T, B, (Rows > 2 ? 2 : 1)>(product, b, columns, p, sums);
+}
+
+/// The elements of `b` are a B.
+template <class T, class B>
+void sum_rows(const Product& product) {
+  constexpr int64_t kColumns = (16 << 10) / sizeof(T);
+  const Output<T> output(product.view());
+  HWY_ALIGN T sums[kColumns];
+  for (int64_t column = 0; column < product.shape.n; column += kColumns) {
+    const int64_t columns = std::min(kColumns, product.shape.n - column);
+    for (int64_t j = 0; j < columns; j += kLanes<T>) lanes::store(hn::Zero(Tag<T>()), sums + j);
+    add_bands<T, B, 8>(product, static_cast<const B*>(product.b.data) + column, columns, 0, sums);
+    write_ragged(output, 0, column, sums, 1, columns);
+  }
+}
+
+}  // namespace
+}  // namespace tensel::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
