@@ -11,7 +11,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from mpmath import mp  # type: ignore[import-untyped]
+from mpmath import mp  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 HEADER = Path(__file__).resolve().parents[1] / "src/tensel/math/polynomials.h"
 GRID_POINTS = 400
@@ -169,7 +169,7 @@ def remez(samples: list[Sample], terms: int) -> list[Real]:
         *coefficients, level = mp.lu_solve(rows, [y for _, y, _ in points])
         misses = errors(coefficients, samples)
         if max(map(abs, misses)) < 1.01 * abs(level):
-            return coefficients
+            return list(coefficients)
         reference = alternating_peaks(misses, terms + 1)
 
 

@@ -57,6 +57,11 @@ struct Division {
   V remainder;
 };
 
+template <class V>
+HWY_INLINE Division<V> with_remainder(V a, V b, V quotient) {
+  return {quotient, sub(a, mul(quotient, b))};
+}
+
 /// Integers within 2^51 of zero convert to and from doubles by adding this one's bits or value.
 inline constexpr double kInt64Bridge = 0x1.8p52;
 
@@ -65,8 +70,7 @@ HWY_INLINE Division<V> divide_int64(V a, V b) {
   const V limit = constant<V>(int64_t{1} << 50);
   const V excess = hn::And(hn::Or(add(a, limit), add(b, limit)), constant<V>(-(int64_t{1} << 51)));
   if (HWY_UNLIKELY(!all_of<V>(eq(excess, constant<V>(0))))) {
-    const V quotient = map_lanes<scalar::trunc_div<Lane<V>>>(a, b);
-    return {quotient, sub(a, mul(quotient, b))};
+    return with_remainder(a, b, map_lanes<scalar::trunc_div<Lane<V>>>(a, b));
   }
   const auto bridge = splat(kInt64Bridge);
   const V bridge_bits = as_signed(bridge);
@@ -78,21 +82,22 @@ HWY_INLINE Division<V> divide_int64(V a, V b) {
           sub(as_signed(add(remainder, bridge)), bridge_bits)};
 }
 
+template <class V>
+HWY_INLINE Division<V> divide_toward_zero(V a, V b) {
+  if constexpr (sizeof(Lane<V>) == 8) {
+    return divide_int64(a, b);
+  } else if constexpr (sizeof(Lane<V>) == 4) {
+    return with_remainder(a, b, int32_quotient(a, b));
+  } else {
+    return with_remainder(a, b, narrow_quotient(a, b));
+  }
+}
+
 /// Integer division, toward zero or toward minus infinity.
 template <bool kFloor, class V>
 HWY_INLINE Division<V> divide(V a, V b) {
   const V zero = constant<V>(0);
-  Division<V> result;
-  if constexpr (sizeof(Lane<V>) == 8) {
-    result = divide_int64(a, b);
-  } else {
-    if constexpr (sizeof(Lane<V>) == 4) {
-      result.quotient = int32_quotient(a, b);
-    } else {
-      result.quotient = narrow_quotient(a, b);
-    }
-    result.remainder = sub(a, mul(result.quotient, b));
-  }
+  Division<V> result = divide_toward_zero(a, b);
   if constexpr (kFloor && std::is_signed_v<Lane<V>>) {
     const auto rounded_up =
         hn::AndNot(eq(result.remainder, zero), lt(hn::Xor(result.remainder, b), zero));
