@@ -10,7 +10,6 @@
 #include "tensel/cpu/gemm_row_sum.h"
 #include "tensel/cpu/gemm_small.h"
 
-HWY_BEFORE_NAMESPACE();
 namespace tensel::cpu::HWY_NAMESPACE {
 namespace {
 
@@ -31,7 +30,6 @@ constexpr GemmKernels kKernels = {
 
 }  // namespace
 }  // namespace tensel::cpu::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace tensel::cpu {

@@ -12,26 +12,21 @@ HWY_BEFORE_NAMESPACE();
 namespace tensel::cpu::HWY_NAMESPACE {
 namespace {
 
-/// Copies the last `count` elements of some rows to whole vectors, and reads nothing beyond them.
+/// Adds a band's last `count` columns to `sums` as add_bands would, and reads nothing beyond them.
 template <class T, class B>
-HWY_NOINLINE void copy_tails(T* tails, const B* from, int64_t stride, int64_t rows, int64_t count) {
-  for (int64_t r = 0; r < rows; ++r, tails += kLanes<T>) {
+HWY_NOINLINE void add_tails(const T* a, int64_t a_step, const B* b, int64_t stride, int64_t rows,
+                            int64_t count, T* sums) {
+  Vec<T> sum = hn::Zero(Tag<T>());
+  for (int64_t r = 0; r < rows; ++r) {
+    const Vec<T> weight = lanes::splat(a[r * a_step]);
     if constexpr (is_float16_v<B>) {
-      const auto* halves = reinterpret_cast<const uint16_t*>(from + r * stride);
+      const auto* halves = reinterpret_cast<const uint16_t*>(b + r * stride);
       const auto bits = lanes::load_partial<uint16_t>(halves, count, 0);
-      lanes::store(decode<B>(hn::LowerHalf(hn::Half<Tag<uint16_t>>(), bits)), tails);
+      sum = multiply_add(weight, decode<B>(hn::LowerHalf(hn::Half<Tag<uint16_t>>(), bits)), sum);
     } else {
-      lanes::store(lanes::load_partial(from + r * stride, count, T{}), tails);
+      sum = multiply_add(weight, lanes::load_partial(b + r * stride, count, T{}), sum);
     }
   }
-}
-
-/// Adds one vector of a band to `sums`. Only the last addition waits for the band before.
-template <class T, int Rows>
-HWY_INLINE void add_weighted(const Vec<T> (&weights)[Rows], const Vec<T> (&rows)[Rows], T* sums) {
-  Vec<T> sum = multiply(weights[0], rows[0]);
-#pragma GCC unroll 8
-  for (int r = 1; r < Rows; ++r) sum = multiply_add(weights[r], rows[r], sum);
   lanes::store(lanes::load(sums) + sum, sums);
 }
 
@@ -46,25 +41,25 @@ HWY_INLINE void add_bands(const Product& product, const B* b, int64_t columns, i
   const int64_t last_whole = (depth - 1) * stride + columns - kLanes<T>;
   for (; p + Rows <= depth; p += Rows) {
     Vec<T> weights[Rows];
-    Vec<T> rows[Rows];
 #pragma GCC unroll 8
     for (int r = 0; r < Rows; ++r) weights[r] = lanes::splat(a[(p + r) * a_step]);
     const int64_t end = std::min(columns, last_whole - (p + Rows - 1) * stride + 1);
     int64_t j = 0;
     for (; j < end; j += kLanes<T>) {
+      // Only the last addition waits for the band before.
+      Vec<T> sum = hn::Zero(Tag<T>());
+      const B* from = b + p * stride + j;
 #pragma GCC unroll 8
-      for (int r = 0; r < Rows; ++r) rows[r] = load_widened<T>(b + (p + r) * stride + j);
-      add_weighted<T>(weights, rows, sums + j);
+      for (int r = 0; r < Rows; ++r)
+        sum = multiply_add(weights[r], load_widened<T>(from + r * stride), sum);
+      lanes::store(lanes::load(sums + j) + sum, sums + j);
     }
-    if (HWY_UNLIKELY(j < columns)) {
-      HWY_ALIGN T tails[Rows * kLanes<T>];
-      copy_tails(tails, b + p * stride + j, stride, Rows, columns - j);
-#pragma GCC unroll 8
-      for (int r = 0; r < Rows; ++r) rows[r] = lanes::load(tails + r * kLanes<T>);
-      add_weighted<T>(weights, rows, sums + j);
-    }
+    if (j < columns)
+      add_tails(a + p * a_step, a_step, b + p * stride + j, stride, Rows, columns - j, sums + j);
   }
-  if constexpr (Rows > 1) add_bands<T, B, (Rows > 2 ? 2 : 1)>(product, b, columns, p, sums);
+  if constexpr (Rows > 1)
+    add_bands<T, B, (Rows > 2 && std::is_floating_point_v<B> ? 2 : 1)>(product, b, columns, p,
+                                                                       sums);
 }
 
 /// The elements of `b` are a B.
@@ -76,7 +71,8 @@ void sum_rows(const Product& product) {
   for (int64_t column = 0; column < product.shape.n; column += kColumns) {
     const int64_t columns = std::min(kColumns, product.shape.n - column);
     for (int64_t j = 0; j < columns; j += kLanes<T>) lanes::store(hn::Zero(Tag<T>()), sums + j);
-    add_bands<T, B, 8>(product, static_cast<const B*>(product.b.data) + column, columns, 0, sums);
+    const B* b = static_cast<const B*>(product.b.data) + column;
+    add_bands<T, B, std::is_integral_v<T> ? 4 : 8>(product, b, columns, 0, sums);
     write_ragged(output, 0, column, sums, 1, columns);
   }
 }
