@@ -54,8 +54,8 @@ TENSEL_ALWAYS_INLINE const GemmKernels* small_kernels(ScalarType dtype,
   const int64_t n = product.shape.n;
   const int64_t k = product.shape.k;
   if ((dtype != kFloat && dtype != kDouble) || k > kSmallDepth) return nullptr;
-  // A single column would be computed without vectors.
-  if (n == 1 && product.shape.m * k > 128) return nullptr;
+  // One or two columns leave most lanes idle, where other kernels fill them along m or k.
+  if ((n == 1 || (n == 2 && k >= 16)) && product.shape.m * k > 128) return nullptr;
   const auto has_rows = [&](const Matrix& matrix) { return matrix.column_stride == 1 || n == 1; };
   if (!has_rows(product.c) || (product.beta.cast<bool>() && !has_rows(product.addend)))
     return nullptr;

@@ -132,8 +132,9 @@ void block_few_rows(GemmPlan& plan, const GemmProblem& problem, int64_t width) {
   const int64_t depth_bytes = by_rows && copied ? 128 : m == 1 && !copied ? kL1Bytes : kL1Bytes / 4;
   plan.block_depth = even_block(k, depth_bytes >> __builtin_ctzll(width), 16);
   // Padding shortens the last block, which for Dot must not fall under a vector.
-  while (!by_rows && k > plan.block_depth && (k - 1) % plan.block_depth < 15)
+  while (!by_rows && k > plan.block_depth && (k - 1) % plan.block_depth < 15) {
     plan.block_depth += 16;
+  }
   plan.block_columns = n;
   const int64_t block_bytes = plan.pack_b && !by_rows ? kL2Bytes / 4 : kL1Bytes;
   if (copied && plan.block_depth * n * width > block_bytes) {

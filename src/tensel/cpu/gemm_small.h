@@ -132,13 +132,16 @@ HWY_NOINLINE void multiply_short_rows(const ProductView& product) {
 #pragma GCC unroll 4
       for (auto& sum : sums) clear(sum);
       for (int64_t p = 0; p < k; ++p) {
+        V b_row[Vectors];
 #pragma GCC unroll 4
-        for (int v = 0; v < Vectors; ++v) {
-          const auto b_row = load_once(d, b + p * b_stride + start_of<V, Vectors>(v, overlap));
+        for (int v = 0; v < Vectors; ++v)
+          b_row[v] = load_once(d, b + p * b_stride + start_of<V, Vectors>(v, overlap));
 #pragma GCC unroll 4
-          for (int r = 0; r < kRows; ++r) {
-            sums[r][0][v] = hn::MulAdd(hn::Set(d, a_rows[r][p * a_step]), b_row, sums[r][0][v]);
-          }
+        for (int r = 0; r < kRows; ++r) {
+          const V factor = hn::Set(d, a_rows[r][p * a_step]);
+#pragma GCC unroll 4
+          for (int v = 0; v < Vectors; ++v)
+            sums[r][0][v] = hn::MulAdd(factor, b_row[v], sums[r][0][v]);
         }
       }
 #pragma GCC unroll 4
