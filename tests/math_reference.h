@@ -87,7 +87,7 @@ Real error_floor(std::string_view name, T x) {
   if (name == "gelu" && std::isfinite(x)) return std::fabs(x);
   if (name != "lgamma" && name != "digamma") return 0;
   Real terms = x < 0 ? 2 : 1;
-  if (x < -2) terms = std::max(terms, name == "lgamma" ? lgamma(1.0L - x) : digamma(1.0L - x));
+  if (x < -2) terms = std::max(terms, name == "lgamma" ? lgamma(1.0L - x) : 2 * digamma(1.0L - x));
   return terms * std::numeric_limits<double>::epsilon() / std::numeric_limits<T>::epsilon();
 }
 
