@@ -115,7 +115,8 @@ class DimVector {
     --size_;
   }
 
-  friend bool operator==(const DimVector& a, const DimVector& b) {
+  template <std::same_as<DimVector> Vector>
+  friend bool operator==(const Vector& a, const Vector& b) {
     return IntList(a) == IntList(b);
   }
 

@@ -1,7 +1,6 @@
 #include "tensel/core/tensor_base.h"
 
 namespace tensel {
-namespace {
 
 TensorBase without_storage(IntList sizes, IntList strides, ScalarType dtype, Device device) {
   TensorBase tensor(new TensorImpl(dtype, device));
@@ -13,8 +12,6 @@ TensorBase without_storage(IntList sizes, IntList strides, ScalarType dtype, Dev
   }
   return tensor;
 }
-
-}  // namespace
 
 void TensorBase::refuse_undefined() { TENSEL_FAIL("a tensor is undefined"); }
 

@@ -115,10 +115,23 @@ class TensorBase {
   TensorImpl* impl_ = nullptr;
 };
 
+/// A tensor that the caller must give a storage before anyone sees it.
+TensorBase without_storage(IntList sizes, IntList strides, ScalarType dtype, Device device);
+
 /// A new contiguous tensor with uninitialised elements.
 TensorBase allocate(IntList sizes, ScalarType dtype, Device device = kCPU);
 /// The same with the given strides, which are as many as the sizes and not negative.
 TensorBase allocate(IntList sizes, IntList strides, ScalarType dtype, Device device = kCPU);
+
+/// The same with a dense tensor's sizes and strides.
+TENSEL_ALWAYS_INLINE TensorBase allocate_with(const Geometry& dense, ScalarType dtype,
+                                              Device device) {
+  auto* impl = new TensorImpl(dense, dtype, device);
+  TensorBase tensor(impl);
+  impl->set_offset(0);
+  impl->allocate_storage(impl->numel());
+  return tensor;
+}
 
 /// A new handle on the same elements, whose geometry the caller may then edit.
 TENSEL_ALWAYS_INLINE TensorBase alias_of(const TensorBase& tensor) {

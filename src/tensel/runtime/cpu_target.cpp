@@ -17,10 +17,18 @@ const char* name_of(CpuTarget target) {
 }
 
 std::vector<CpuTarget> supported_cpu_targets() {
-  const int64_t usable = hwy::SupportedTargets() & HWY_TARGETS & ~HWY_STATIC_TARGET;
   std::vector<CpuTarget> targets = {CpuTarget::Baseline};
-  if ((usable & HWY_AVX2) != 0) targets.push_back(CpuTarget::Avx2);
-  if ((usable & HWY_AVX3) != 0) targets.push_back(CpuTarget::Avx512);
+#ifdef __x86_64__
+  // The compiler is asked rather than libhwy, which takes 3 ms to load.
+  constexpr int64_t kCompiled = HWY_TARGETS & ~HWY_STATIC_TARGET;
+  __builtin_cpu_init();
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi2");
+  const bool avx512 = avx2 && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  if ((kCompiled & HWY_AVX2) != 0 && avx2) targets.push_back(CpuTarget::Avx2);
+  if ((kCompiled & HWY_AVX3) != 0 && avx512) targets.push_back(CpuTarget::Avx512);
+#endif
   return targets;
 }
 

@@ -1,0 +1,1 @@
+"""Turns operator declarations into C++: load -> model -> lower -> emit."""

@@ -1,0 +1,28 @@
+"""Generates tensel's C++ from its declarations."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from codegen.emit import library_files, write_changed
+from codegen.errors import DeclarationError
+from codegen.load import load_family
+from codegen.lower import lower
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="codegen", description=__doc__)
+    parser.add_argument("--declarations", type=Path, required=True, help="tensel's own YAML files")
+    parser.add_argument("--output", type=Path, required=True)
+    args = parser.parse_args()
+    try:
+        families = [load_family(path) for path in sorted(args.declarations.glob("*.yaml"))]
+        write_changed(args.output, library_files(lower(families, built_in=families)))
+    except DeclarationError as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

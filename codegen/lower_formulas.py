@@ -1,0 +1,163 @@
+"""Bodies and element kernels of formula and reduce operators."""
+
+import ast
+from dataclasses import dataclass, field, replace
+
+from codegen.errors import DeclarationError
+from codegen.formula import Branch, Leaf, Library, compile_formula, cpp_number
+from codegen.lower_arguments import as_operands
+from codegen.lowered import Fold, Loop, Reduction
+from codegen.model import CATEGORIES, Argument, Code, Formula, Operator, Reduce, Signature
+
+_MOST_OPERANDS = 32  # kMaxOperands
+_MOST_FINISH_INPUTS = 8
+
+
+def _role(argument: Argument) -> str:
+    if argument.base == "MaskTensor":
+        return "mask"
+    return "tensor" if argument.base in ("Tensor", "Operand") else "number"
+
+
+def _categories(op: Operator) -> frozenset[str]:
+    categories = op.dtypes.categories if op.dtypes else CATEGORIES
+    return frozenset({"floating"}) if op.promote == "int_to_float" else categories
+
+
+def _with_arguments(op: Operator, *names: str, others: tuple[Argument, ...] = ()) -> Signature:
+    arguments = tuple(Argument(name, "Tensor", None, False) for name in names)
+    return replace(op.signature, arguments=arguments + others)
+
+
+def _identity(code: Code, categories: frozenset[str]) -> str:
+    named = {"lowest": "kLowest<L>", "-inf": "kLowest<L>", "highest": "kHighest<L>"}
+    named["inf"] = named["highest"]
+    if code.text in named:
+        return named[code.text]
+    try:
+        number = ast.literal_eval(code.value)
+    except ValueError:
+        number = None
+    if isinstance(number, int) or (isinstance(number, float) and categories == {"floating"}):
+        return cpp_number(number)
+    raise DeclarationError(
+        code.location, "the identity is a number of the dtype, lowest or highest"
+    )
+
+
+@dataclass
+class KernelPool:
+    """A family's element kernels. Operators that need the same loop share it."""
+
+    prefix: str
+    library: Library
+    loops: dict[Loop, Loop] = field(default_factory=dict)
+    folds: dict[Fold, Fold] = field(default_factory=dict)
+    reductions: list[Reduction] = field(default_factory=list)
+    _uses: dict[str, int] = field(default_factory=dict)
+
+    def _symbol(self, op: Operator) -> str:
+        self._uses[op.name] = self._uses.get(op.name, -1) + 1
+        return f"{self.prefix}_{op.name.strip('_')}_{self._uses[op.name]}"
+
+    def _add_loop(self, op: Operator, leaf: Leaf) -> str:
+        if len(leaf.inputs) + len(leaf.results) > _MOST_OPERANDS:
+            cause = f"a formula has at most {_MOST_OPERANDS} inputs and results together"
+            raise DeclarationError(op.location, cause)
+        roles = tuple(map(_role, leaf.inputs))
+        key = Loop("", roles, leaf.statements, leaf.results, op.wraps_numbers, frozenset())
+        loop = self.loops.get(key) or replace(key, symbol=self._symbol(op))
+        self.loops[key] = replace(loop, categories=loop.categories | leaf.categories)
+        return loop.symbol
+
+    def _add_fold(self, op: Operator, reduce: Reduce, categories: frozenset[str]) -> str:
+        leaf = self._single(reduce.combine, _with_arguments(op, "a", "b"), categories)
+        identity = _identity(reduce.identity, categories)
+        key = Fold("", identity, leaf.statements, leaf.results[0].cpp, frozenset())
+        fold = self.folds.get(key) or replace(key, symbol=self._symbol(op))
+        self.folds[key] = replace(fold, categories=fold.categories | categories)
+        return fold.symbol
+
+    def _single(self, code: Code, signature: Signature, categories: frozenset[str]) -> Leaf:
+        leaf = compile_formula(code, signature, categories, self.library)
+        if isinstance(leaf, Branch) or len(leaf.results) != 1:
+            raise DeclarationError(
+                code.location, "each part of a reduction is one value, with no 'if'"
+            )
+        return leaf
+
+    def _value(self, code: Code, signature: Signature, categories: frozenset[str]) -> Leaf:
+        leaf = self._single(code, signature, categories)
+        if leaf.results[0].is_mask:
+            raise DeclarationError(code.location, "expected a number here, not a comparison")
+        return leaf
+
+    def formula_body(self, op: Operator, formula: Formula) -> list[str]:
+        count = len(op.signature.results)
+        if not op.signature.returns_tensors or not op.signature.of_type("Tensor", "Operand"):
+            raise DeclarationError(op.location, "a formula takes a Tensor and returns Tensors")
+
+        def statements(tree: Branch | Leaf) -> list[str]:
+            if isinstance(tree, Branch):
+                taken = [f"  {line}" for line in statements(tree.if_true)]
+                return [f"if ({tree.condition}) {{", *taken, "}", *statements(tree.if_false)]
+            if len(tree.results) != count:
+                cause = f"the formula gives {len(tree.results)} result(s), the signature {count}"
+                raise DeclarationError(formula.code.location, cause)
+            call = f"formula_{self._add_loop(op, tree)}, dtype_, {as_operands(tree.inputs)}"
+            if count == 1:
+                return [f"return dispatch::pointwise({call}, hint_);"]
+            return [f"return std::tuple_cat(dispatch::pointwise<{count}>({call}));"]
+
+        return statements(
+            compile_formula(formula.code, op.signature, _categories(op), self.library)
+        )
+
+    def reduce_body(self, op: Operator, reduce: Reduce) -> list[str]:
+        signature, categories = op.signature, _categories(op)
+        inputs = tuple(signature.of_type("Tensor"))
+        if [r.type for r in signature.results] != ["Tensor"] or not inputs:
+            raise DeclarationError(op.location, "a reduction takes a Tensor and returns one Tensor")
+        if len(inputs) > 1 and not reduce.formula:
+            raise DeclarationError(op.location, "a reduction over several tensors needs a formula")
+
+        map_symbol = finish_symbol = None
+        total_dtype = reduce.dtype
+        if reduce.formula:
+            leaf = self._single(reduce.formula, signature, categories)
+            inputs, map_symbol = leaf.inputs, self._add_loop(op, leaf)
+            total_dtype = total_dtype or ("int64" if leaf.results[0].is_mask else None)
+        if total_dtype:
+            categories = frozenset({"boolean" if total_dtype == "bool" else "integer"})
+        self._value(reduce.combine, _with_arguments(op, "a", "b"), categories)
+        numbers: tuple[Argument, ...] = ()
+        if reduce.finish:
+            scalars = tuple(signature.of_type("Scalar", "float", "int"))
+            finish_signature = _with_arguments(op, "a", "count", others=scalars)
+            leaf = self._value(reduce.finish, finish_signature, categories)
+            if len(leaf.inputs) > _MOST_FINISH_INPUTS:
+                raise DeclarationError(reduce.finish.location, "finish takes at most 6 scalars")
+            numbers, finish_symbol = leaf.inputs[2:], self._add_loop(op, leaf)
+        fold = self._add_fold(op, reduce, categories)
+        symbol = self._symbol(op)
+        self.reductions.append(
+            Reduction(symbol, fold, map_symbol, finish_symbol, reduce.needs_elements)
+        )
+
+        result_dtype = {None: "dtype_", "bool": "kBool", "int64": "kLong"}[total_dtype]
+        keepdim = "keepdim" if signature.find("keepdim") else "false"
+        call = f"{{dtype_, {result_dtype}, {_reduced_dims(op)}, {keepdim}}}"
+        operands = f"{as_operands(inputs)}, {as_operands(numbers)}"
+        return [f"Tensor result_ = dispatch::reduce(reduction_{symbol}, {call}, {operands});"]
+
+
+def _reduced_dims(op: Operator) -> str:
+    dims = op.signature.of_type("Dim", "DimList")
+    if not dims:
+        if op.signature.find("dim"):
+            raise DeclarationError(op.location, "a reduction's dim is a Dim or a DimList")
+        return "DimSet::all(rank_)"
+    name = dims[0].name
+    if dims[0].base == "DimList":
+        return name
+    return f"wrap_dims_or_all({name}, rank_)"

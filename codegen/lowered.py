@@ -1,0 +1,94 @@
+"""C++ in pieces, ready for the templates to print."""
+
+from dataclasses import dataclass
+
+from codegen.formula import Value
+from codegen.model import Operator
+
+
+@dataclass(frozen=True)
+class Parameter:
+    type: str
+    name: str
+    default: str | None = None
+
+
+@dataclass(frozen=True)
+class Function:
+    result: str
+    name: str
+    parameters: tuple[Parameter, ...]
+    statements: tuple[str, ...] = ()
+    doc: str = ""
+
+    @property
+    def declared_parameters(self) -> str:
+        """With the defaults that C++ allows: those that only defaults follow."""
+        texts, trailing = [], True
+        for parameter in reversed(self.parameters):
+            trailing = trailing and parameter.default is not None
+            suffix = f" = {parameter.default}" if trailing else ""
+            texts.append(f"{parameter.type} {parameter.name}{suffix}")
+        return ", ".join(reversed(texts))
+
+    @property
+    def defined_parameters(self) -> str:
+        return ", ".join(f"{parameter.type} {parameter.name}" for parameter in self.parameters)
+
+
+@dataclass(frozen=True)
+class Loop:
+    """An element kernel. Each input is a "tensor", a "mask" or a "number"."""
+
+    symbol: str
+    inputs: tuple[str, ...]
+    statements: tuple[str, ...]
+    results: tuple[Value, ...]
+    wraps_numbers: bool
+    categories: frozenset[str]
+
+    @property
+    def masks(self) -> int:
+        flags = [result.is_mask for result in self.results] + [i == "mask" for i in self.inputs]
+        return sum(flag << position for position, flag in enumerate(flags))
+
+
+@dataclass(frozen=True)
+class Fold:
+    """A reduction's monoid, which combines `x0` and `x1`."""
+
+    symbol: str
+    identity: str
+    statements: tuple[str, ...]
+    result: str
+    categories: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Reduction:
+    symbol: str
+    fold: str
+    map: str | None
+    finish: str | None
+    needs_elements: bool
+
+
+@dataclass(frozen=True)
+class LoweredOperator:
+    source: Operator
+    body: Function
+    functions: tuple[Function, ...]
+    methods: tuple[Function, ...]
+
+
+@dataclass(frozen=True)
+class LoweredFamily:
+    name: str
+    namespace: str
+    doc: str
+    operators: tuple[LoweredOperator, ...]
+    loops: tuple[Loop, ...]
+    folds: tuple[Fold, ...]
+    reductions: tuple[Reduction, ...]
+    # What must be written by hand, by namespace: shape, cpu, cuda and composite.
+    prototypes: dict[str, tuple[Function, ...]]

@@ -1,0 +1,83 @@
+namespace: tensel
+doc: Variances and norms.
+operators:
+  - op: var(Tensor self, StrictBool unbiased) -> Tensor
+    doc: The variance of all elements.
+    <<: &var
+      variants: &forms [function, method, out]
+      dtypes: floating
+      composite: var
+
+  - op: var(Tensor self, DimList? dim, bool unbiased, bool keepdim=False) -> Tensor
+    doc: The variances over dimensions.
+    <<: *var
+
+  - op: var(Tensor self, DimList? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor
+    doc: The squared deviations summed and divided by count - correction, which is 1 by default.
+    <<: *var
+
+  - op: std(Tensor self, StrictBool unbiased) -> Tensor
+    doc: The standard deviation of all elements.
+    <<: &std
+      variants: *forms
+      dtypes: floating
+      composite: standard_deviation
+
+  - op: std(Tensor self, DimList? dim, bool unbiased, bool keepdim=False) -> Tensor
+    doc: The standard deviations over dimensions.
+    <<: *std
+
+  - op: std(Tensor self, DimList? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor
+    doc: The square root of var.
+    <<: *std
+
+  - op: variance_about(Tensor self, Tensor mean, DimList dim, bool keepdim, float correction) -> Tensor
+    internal: true
+    dtypes: floating
+    formula: (self - mean) ** 2
+    reduce: {identity: 0, combine: a + b, finish: "a / maximum(count - correction, 0)"}
+
+  - op: norm(Tensor self, Scalar p=2) -> Tensor
+    doc: The p-norm of all elements.
+    variants: *forms
+    composite: norm
+
+  - op: norm(Tensor self, Scalar? p, *, ScalarType dtype) -> Tensor
+    doc: The p-norm of all elements, computed in dtype.
+    variants: *forms
+    composite: norm
+
+  - op: norm(Tensor self, Scalar? p, DimList? dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+    doc: The p-norms over dimensions. p is 2 by default; 0 counts nonzero elements.
+    variants: *forms
+    composite: norm
+
+  - op: norm_0(Tensor self, DimList dim, bool keepdim, ScalarType? dtype) -> Tensor
+    <<: &norm {internal: true, dtypes: floating}
+    formula: where(self != 0, 1, 0)
+    reduce: &sum {identity: 0, combine: a + b}
+
+  - op: norm_1(Tensor self, DimList dim, bool keepdim, ScalarType? dtype) -> Tensor
+    <<: *norm
+    formula: abs(self)
+    reduce: *sum
+
+  - op: norm_2(Tensor self, DimList dim, bool keepdim, ScalarType? dtype) -> Tensor
+    <<: *norm
+    formula: self * self
+    reduce: {<<: *sum, finish: sqrt(a)}
+
+  - op: norm_max(Tensor self, DimList dim, bool keepdim, ScalarType? dtype) -> Tensor
+    <<: *norm
+    formula: abs(self)
+    reduce: {identity: 0, combine: "maximum(a, b)", needs_elements: true}
+
+  - op: norm_min(Tensor self, DimList dim, bool keepdim, ScalarType? dtype) -> Tensor
+    <<: *norm
+    formula: abs(self)
+    reduce: {identity: highest, combine: "minimum(a, b)", needs_elements: true}
+
+  - op: norm_p(Tensor self, float p, DimList dim, bool keepdim, ScalarType? dtype) -> Tensor
+    <<: *norm
+    formula: abs(self) ** p
+    reduce: {<<: *sum, finish: a ** (1 / p)}

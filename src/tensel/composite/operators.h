@@ -1,0 +1,40 @@
+// C++ operators on tensors.
+#pragma once
+
+#include "tensel/ops/functions.h"
+
+namespace tensel {
+
+// `reversed` computes `x op b` for a number x.
+#define TENSEL_BINARY_OPERATOR(op, name, reversed)                                   \
+  inline Tensor operator op(const Tensor& a, const Tensor& b) { return name(a, b); } \
+  inline Tensor operator op(const Tensor& a, const Scalar& y) { return name(a, y); } \
+  inline Tensor operator op(const Scalar& x, const Tensor& b) { return reversed; }
+
+#define TENSEL_ARITHMETIC_OPERATOR(op, name, reversed)                                      \
+  TENSEL_BINARY_OPERATOR(op, name, reversed)                                                \
+  inline Tensor& operator op##=(const Tensor& a, const Tensor& b) { return name##_(a, b); } \
+  inline Tensor& operator op##=(const Tensor& a, const Scalar& y) { return name##_(a, y); }
+
+TENSEL_ARITHMETIC_OPERATOR(+, add, add(b, x))
+TENSEL_ARITHMETIC_OPERATOR(-, sub, rsub(b, x))
+TENSEL_ARITHMETIC_OPERATOR(*, mul, mul(b, x))
+TENSEL_ARITHMETIC_OPERATOR(/, div, div(x, b))
+TENSEL_ARITHMETIC_OPERATOR(%, remainder, remainder(x, b))
+TENSEL_ARITHMETIC_OPERATOR(&, bitwise_and, bitwise_and(x, b))
+TENSEL_ARITHMETIC_OPERATOR(|, bitwise_or, bitwise_or(x, b))
+TENSEL_ARITHMETIC_OPERATOR(^, bitwise_xor, bitwise_xor(x, b))
+TENSEL_BINARY_OPERATOR(==, eq, eq(b, x))
+TENSEL_BINARY_OPERATOR(!=, ne, ne(b, x))
+TENSEL_BINARY_OPERATOR(<, lt, gt(b, x))
+TENSEL_BINARY_OPERATOR(<=, le, ge(b, x))
+TENSEL_BINARY_OPERATOR(>, gt, lt(b, x))
+TENSEL_BINARY_OPERATOR(>=, ge, le(b, x))
+
+#undef TENSEL_ARITHMETIC_OPERATOR
+#undef TENSEL_BINARY_OPERATOR
+
+inline Tensor operator-(const Tensor& a) { return neg(a); }
+inline Tensor operator~(const Tensor& a) { return bitwise_not(a); }
+
+}  // namespace tensel

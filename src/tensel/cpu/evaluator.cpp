@@ -1,0 +1,126 @@
+#include "tensel/cpu/evaluator.h"
+
+#include <cstring>
+
+namespace tensel::cpu {
+namespace {
+
+constexpr int64_t kWidestVector = 64;
+
+template <int64_t Piece>
+void copy_ends(char* target, const char* source, int64_t bytes) {
+  std::memcpy(target, source, Piece);
+  std::memcpy(target + bytes - Piece, source + bytes - Piece, Piece);
+}
+
+/// Copies 1 to 64 bytes without a call.
+TENSEL_ALWAYS_INLINE void copy_short(char* target, const char* source, int64_t bytes) {
+  if (bytes >= 32) return copy_ends<32>(target, source, bytes);
+  if (bytes >= 16) return copy_ends<16>(target, source, bytes);
+  if (bytes >= 8) return copy_ends<8>(target, source, bytes);
+  if (bytes >= 4) return copy_ends<4>(target, source, bytes);
+  if (bytes >= 2) return copy_ends<2>(target, source, bytes);
+  *target = *source;
+}
+
+}  // namespace
+
+void BoundLoop::run_tail(Stream* streams, int64_t whole, int64_t count) const {
+  const int64_t width = element_size(dtype);
+  const auto bytes = [&](int k, int64_t elements) {
+    return formula.is_mask(k) ? elements : elements * width;
+  };
+  alignas(kWidestVector) char staged[kMaxOperands][kWidestVector];
+  char* targets[kMaxOperands];
+  for (int k = 0; k < operand_count; ++k) {
+    if (streams[k].repeats) continue;
+    targets[k] = streams[k].data + bytes(k, whole);
+    streams[k].data = staged[k];
+    if (k < formula.result_count) continue;
+    // These bytes are an ordinary value in every dtype, so the spare lanes take no slow path.
+    std::memset(staged[k], 0x3f, kWidestVector);
+    copy_short(staged[k], targets[k], bytes(k, count - whole));
+  }
+  loop.run(streams, loop.lanes);
+  for (int k = 0; k < formula.result_count; ++k) {
+    copy_short(targets[k], staged[k], bytes(k, count - whole));
+  }
+}
+
+Evaluator::Evaluator(const BoundLoop& loop, bool streaming)
+    : loop_(loop),
+      streaming_(streaming),
+      buffers_(loop.operand_count * (kBlockBytes + kAlignment)) {
+  for (int k = 0; k < loop.operand_count; ++k) contents_[k].source = nullptr;
+}
+
+Evaluator::~Evaluator() {
+  if (streaming_) finish_streaming();
+}
+
+bool Evaluator::needs_buffer(const BoundLoop& loop, const IterationPlan& plan) {
+  bool needed = plan.sizes[0] < kLongRow;
+  for (int k = 0; k < plan.operand_count; ++k) {
+    needed |=
+        plan.dtypes[k] != loop.dtype_of(k) || plan.strides[k][0] > element_size(plan.dtypes[k]);
+  }
+  return needed;
+}
+
+Tile Evaluator::load(int operand, const TypedTile& source, int64_t columns, int64_t rows) {
+  const TypedTile packed = TypedTile::packed(buffer(operand), loop_.dtype_of(operand), columns);
+  Contents& held = contents_[operand];
+  if (held.source != source.tile.data || held.columns != columns || held.rows < rows) {
+    convert_tile(packed, source, columns, rows);
+    held = {source.tile.data, columns, rows};
+  }
+  return packed.tile;
+}
+
+void Evaluator::operator()(const TypedTile* operands, int64_t columns, int64_t rows) {
+  const int result_count = loop_.formula.result_count;
+  const bool by_rows = columns >= kLongRow || rows == 1;
+  Tile tiles[kMaxOperands];
+  bool one_run = true;  // Whether the rows follow one another in every operand.
+  for (int k = 0; k < loop_.operand_count; ++k) {
+    const TypedTile& operand = operands[k];
+    const ScalarType dtype = loop_.dtype_of(k);
+    const bool in_place = operand.dtype == dtype && (by_rows ? operand.has_packed_rows(columns)
+                                                             : operand.is_packed(columns, rows));
+    const bool same_rows = operand.tile.row_stride == 0;
+    Tile& tile = tiles[k];
+    if (k < result_count) {
+      const bool streams = streaming_ && k == 0 && operand.is_packed(columns, rows);
+      tile =
+          in_place && !streams ? operand.tile : TypedTile::packed(buffer(k), dtype, columns).tile;
+      tile.column_stride = element_size(dtype);
+    } else if (operand.tile.column_stride == 0 && (by_rows || same_rows)) {
+      tile = operand.dtype == dtype ? operand.tile : load(k, operand, 1, same_rows ? 1 : rows);
+      tile = {tile.data, 0, same_rows ? 0 : tile.row_stride};
+    } else {
+      tile = in_place ? operand.tile : load(k, operand, columns, rows);
+      tile.column_stride = element_size(dtype);
+    }
+    one_run &= tile.row_stride == tile.column_stride * columns;
+  }
+
+  for (int64_t r = 0; r < (one_run ? 1 : rows); ++r) {
+    Stream streams[kMaxOperands];
+    for (int k = 0; k < loop_.operand_count; ++k) {
+      streams[k] = {tiles[k].data + r * tiles[k].row_stride, tiles[k].column_stride == 0};
+    }
+    loop_.run(streams, one_run ? columns * rows : columns);
+  }
+
+  for (int k = 0; k < result_count; ++k) {
+    if (tiles[k].data != buffer(k)) continue;
+    const TypedTile& target = operands[k];
+    if (streaming_ && target.dtype == loop_.dtype_of(k) && target.is_packed(columns, rows)) {
+      stream_bytes(target.tile.data, buffer(k), columns * rows * element_size(target.dtype));
+    } else {
+      convert_tile(target, {tiles[k], loop_.dtype_of(k)}, columns, rows);
+    }
+  }
+}
+
+}  // namespace tensel::cpu

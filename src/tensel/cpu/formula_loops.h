@@ -1,0 +1,145 @@
+// What generated formula loops are made of. Included once per Highway target.
+#if defined(TENSEL_CPU_FORMULA_LOOPS_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TENSEL_CPU_FORMULA_LOOPS_H
+#undef TENSEL_CPU_FORMULA_LOOPS_H
+#else
+#define TENSEL_CPU_FORMULA_LOOPS_H
+#endif
+
+#include <array>
+#include <limits>
+#include <type_traits>
+
+#include "tensel/math/vector.h"
+#include "tensel/runtime/formula.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tensel::cpu::HWY_NAMESPACE {
+
+namespace m = math::HWY_NAMESPACE;
+
+/// Bools are computed as bytes.
+template <class T>
+using Lane = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+
+/// Brings a computed bool back to 0 or 1.
+template <class T>
+HWY_INLINE m::Vec<Lane<T>> normalized(m::Vec<Lane<T>> value) {
+  if constexpr (std::is_same_v<T, bool>) return m::minimum(value, m::splat<uint8_t>(1));
+  return value;
+}
+
+/// Where a stream's elements are. One that repeats is spread over `room` and read with its index
+/// masked to zero, so that one loop serves every mix of tensors and numbers.
+template <class T>
+struct Cursor {
+  HWY_INLINE Cursor(const Stream& stream, T* room)
+      : data(reinterpret_cast<const T*>(stream.data)), index_mask(stream.repeats ? 0 : -1) {
+    if (!stream.repeats) return;
+    m::store(m::splat<T>(*data), room);
+    data = room;
+  }
+  HWY_INLINE const T* at(int64_t i) const { return data + (i & index_mask); }
+
+  const T* data;
+  int64_t index_mask;
+};
+
+/// An input that is always a number.
+template <class T>
+HWY_INLINE m::Vec<T> load_number(const Stream& stream) {
+  return m::splat<T>(*reinterpret_cast<const T*>(stream.data));
+}
+
+/// A table by dtype of `Kernel<T>::kEntry`, for the math dtypes in `Dtypes`.
+template <class Entry, template <class> class Kernel, DtypeSet Dtypes>
+constexpr std::array<Entry, kDtypeCount> make_table() {
+  std::array<Entry, kDtypeCount> table = {};
+#define TENSEL_ENTRY(type, name, python_name)                                \
+  if constexpr (Dtypes.contains(k##name) && kMathDtypes.contains(k##name)) { \
+    table[index_of(k##name)] = Kernel<type>::kEntry;                         \
+  }
+  TENSEL_FOR_EACH_DTYPE(TENSEL_ENTRY)
+#undef TENSEL_ENTRY
+  return table;
+}
+
+/// The inner loops of a reduction. `Monoid` has an identity and a static combine(a, b).
+template <class T, class Monoid>
+class FoldLoops {
+  using L = Lane<T>;
+  using V = m::Vec<L>;
+  static constexpr int64_t kLanes = m::kLanes<L>;
+
+  static HWY_INLINE V combine(V a, V b) { return normalized<T>(Monoid::combine(a, b)); }
+  static HWY_INLINE const L* row_at(const char* data, int64_t row_stride, int64_t row) {
+    return reinterpret_cast<const L*>(data + row * row_stride);
+  }
+
+  struct Combine {
+    HWY_INLINE V operator()(V a, V b) const { return combine(a, b); }
+  };
+
+  static void each_row(char* results, const char* data, int64_t row_stride, int64_t columns,
+                       int64_t rows) {
+    const V identity = m::splat<L>(Monoid::kIdentity);
+    for (int64_t r = 0; r < rows; ++r) {
+      const L* row = row_at(data, row_stride, r);
+      V total = identity;
+      int64_t i = 0;
+      if (columns >= 4 * kLanes) {
+        V b = identity, c = identity, d = identity;
+        for (; i + 4 * kLanes <= columns; i += 4 * kLanes) {
+          total = combine(total, m::load(row + i));
+          b = combine(b, m::load(row + i + kLanes));
+          c = combine(c, m::load(row + i + 2 * kLanes));
+          d = combine(d, m::load(row + i + 3 * kLanes));
+        }
+        total = combine(combine(total, b), combine(c, d));
+      }
+      for (; i + kLanes <= columns; i += kLanes) total = combine(total, m::load(row + i));
+      if (i < columns)
+        total = combine(total, m::load_partial(row + i, columns - i, Monoid::kIdentity));
+      reinterpret_cast<L*>(results)[r] = m::fold_lanes<L>(total, Combine());
+    }
+  }
+
+  static void each_column(char* results, const char* data, int64_t row_stride, int64_t columns,
+                          int64_t rows) {
+    const V identity = m::splat<L>(Monoid::kIdentity);
+    L* totals = reinterpret_cast<L*>(results);
+    int64_t i = 0;
+    for (; i + 4 * kLanes <= columns; i += 4 * kLanes) {
+      V a = identity, b = identity, c = identity, d = identity;
+      for (int64_t r = 0; r < rows; ++r) {
+        const L* row = row_at(data, row_stride, r) + i;
+        a = combine(a, m::load(row));
+        b = combine(b, m::load(row + kLanes));
+        c = combine(c, m::load(row + 2 * kLanes));
+        d = combine(d, m::load(row + 3 * kLanes));
+      }
+      m::store(a, totals + i);
+      m::store(b, totals + i + kLanes);
+      m::store(c, totals + i + 2 * kLanes);
+      m::store(d, totals + i + 3 * kLanes);
+    }
+    for (; i < columns; i += kLanes) {
+      const int64_t count = columns - i;
+      V total = identity;
+      for (int64_t r = 0; r < rows; ++r) {
+        const L* row = row_at(data, row_stride, r) + i;
+        total = combine(
+            total, count >= kLanes ? m::load(row) : m::load_partial(row, count, Monoid::kIdentity));
+      }
+      count >= kLanes ? m::store(total, totals + i) : m::store_partial(total, totals + i, count);
+    }
+  }
+
+ public:
+  static constexpr Fold kEntry = {each_row, each_column};
+};
+
+}  // namespace tensel::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

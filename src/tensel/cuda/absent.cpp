@@ -1,0 +1,22 @@
+// The CUDA entry points of a build without CUDA, in which no tensor can reach a GPU.
+#include "tensel/core/device_memory.h"
+#include "tensel/cuda/copy.h"
+
+namespace tensel::cuda {
+namespace {
+
+[[noreturn]] void refuse() {
+  TENSEL_FAIL("this tensel was built without CUDA; build it with -DTENSEL_CUDA=ON");
+}
+
+}  // namespace
+
+void* allocate(size_t /*nbytes*/, Device /*device*/) { refuse(); }
+void deallocate(void* /*data*/, size_t /*nbytes*/, Device /*device*/) noexcept {}
+void copy_bytes(void* /*target*/, const void* /*source*/, size_t /*nbytes*/, Device /*device*/) {
+  refuse();
+}
+void copy(const TensorBase& /*target*/, const TensorBase& /*source*/) { refuse(); }
+void fill(const TensorBase& /*target*/, const Scalar& /*value*/) { refuse(); }
+
+}  // namespace tensel::cuda

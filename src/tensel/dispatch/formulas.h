@@ -1,0 +1,47 @@
+// Runs declared formulas and reductions on any device.
+#pragma once
+
+#include <array>
+
+#include "tensel/runtime/formula.h"
+#include "tensel/shape/operand.h"
+
+namespace tensel::dispatch {
+
+/// Broadcasts the inputs, computes in `dtype` and returns the result, which is `*hint` if that can
+/// take it directly.
+TensorBase pointwise(const Formula& formula, ScalarType dtype, Operands inputs,
+                     const TensorBase* hint = nullptr);
+
+/// The same for any number of results. Those that are defined on entry are hints.
+void pointwise_into(TensorBase* results, const Formula& formula, ScalarType dtype, Operands inputs);
+
+template <size_t N>
+std::array<TensorBase, N> pointwise(const Formula& formula, ScalarType dtype, Operands inputs) {
+  std::array<TensorBase, N> results;
+  pointwise_into(results.data(), formula, dtype, inputs);
+  return results;
+}
+
+/// The rank that `inputs` broadcast to.
+inline int64_t broadcast_rank(Operands inputs) {
+  int64_t rank = 0;
+  for (const Operand& input : inputs) rank = input.dim() > rank ? input.dim() : rank;
+  return rank;
+}
+
+struct ReductionCall {
+  ScalarType dtype;         ///< What the map computes in.
+  ScalarType result_dtype;  ///< Its math dtype is what the totals are combined in.
+  DimSet dims;
+  bool keepdim;
+};
+
+/// `finish_numbers` follow the total and the count as inputs of the reduction's finish.
+TensorBase reduce(const Reduction& reduction, const ReductionCall& call, Operands inputs,
+                  Operands finish_numbers = {});
+
+/// Whether no element is zero, for the rule `nonzero(x)`.
+bool has_no_zero(const Operand& operand);
+
+}  // namespace tensel::dispatch

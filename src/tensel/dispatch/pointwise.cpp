@@ -1,0 +1,173 @@
+#include "tensel/cpu/convert.h"
+#include "tensel/cpu/drivers.h"
+#include "tensel/cpu/evaluator.h"
+#include "tensel/dispatch/arguments.h"
+#include "tensel/dispatch/formula_inputs.h"
+#include "tensel/dispatch/formulas.h"
+#include "tensel/runtime/parallel.h"
+#include "tensel/shape/broadcast.h"
+
+namespace tensel::dispatch {
+namespace {
+
+bool reads_safely(const TensorImpl& out, Operands inputs) {
+  for (const Operand& input : inputs) {
+    if (input.is_tensor() && may_overlap(out, input.impl()) && !coincide(out, input.impl())) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// A small call on contiguous CPU tensors, which needs no plan.
+class FlatCall {
+ public:
+  FlatCall(const Formula& formula, ScalarType dtype) : formula_(formula), dtype_(dtype) {}
+
+  /// Returns an undefined tensor if the call is not of this kind.
+  TENSEL_ALWAYS_INLINE TensorBase run(Operands inputs, const TensorBase* hint) {
+    const TensorImpl* widest = nullptr;
+    for (const Operand& input : inputs) {
+      if (!input.is_tensor()) continue;
+      if (!input.impl().is_contiguous() || !input.impl().device().is_cpu()) return {};
+      if (widest == nullptr || input.impl().dim() > widest->dim()) widest = &input.impl();
+    }
+    if (widest == nullptr || widest->numel() > kGrainSize || widest->numel() == 0) return {};
+    int k = 1;
+    for (const Operand& input : inputs) {
+      if (!(input.is_tensor() ? bind(k, input.impl(), *widest) : bind(k, input))) return {};
+      ++k;
+    }
+
+    const ScalarType result_dtype = formula_.loop_dtype(0, dtype_);
+    TensorBase result;
+    if (hint == nullptr) {
+      result = allocate_with(*widest, result_dtype, kCPU);
+    } else {
+      const TensorImpl& out = hint->impl();
+      if (out.dtype() != result_dtype || !out.is_contiguous() || !out.device().is_cpu() ||
+          out.storage().is_read_only() || (&out != widest && out.sizes() != widest->sizes()) ||
+          !reads_safely(out, inputs)) {
+        return {};
+      }
+      result = *hint;
+    }
+    streams_[0] = {result.impl().data(), false};
+    cpu::BoundLoop(formula_, dtype_, k).run(streams_, widest->numel());
+    return result;
+  }
+
+ private:
+  static constexpr int64_t kRoomBytes = 2048;
+
+  char* take_room(int64_t bytes) {
+    if (bytes > kRoomBytes - used_) return nullptr;
+    return room_ + std::exchange(used_, used_ + ((bytes + 7) & -8));
+  }
+
+  TENSEL_ALWAYS_INLINE bool bind(int k, const Operand& input) {
+    char* room = take_room(sizeof(double));
+    if (room == nullptr || !input.is_number()) return false;
+    streams_[k] = {room, true};
+    return visit_dtype<kMathDtypes>(dtype_, [&]<class T>() {
+      new (room) T(input.number().cast<T>());
+      return input.number().fits<T>();
+    });
+  }
+
+  TENSEL_ALWAYS_INLINE bool bind(int k, const TensorImpl& input, const TensorImpl& widest) {
+    streams_[k] = {input.data(), false};
+    const ScalarType dtype = formula_.loop_dtype(k, dtype_);
+    const bool same_size = &input == &widest || input.sizes() == widest.sizes();
+    return (same_size && input.dtype() == dtype) || stage(k, input, widest, dtype);
+  }
+
+  /// Converts a tiny input, or repeats one that matches the trailing dimensions.
+  TENSEL_NOINLINE bool stage(int k, const TensorImpl& input, const TensorImpl& widest,
+                             ScalarType dtype) {
+    const int64_t count = input.numel();
+    if (count == 1 && input.dtype() == dtype) return streams_[k].repeats = true;
+    // A 0-dim integer may not fit the dtype, which the planned path deals with.
+    if (input.dim() == 0 && !is_floating(dtype)) return false;
+    if (input.sizes() != widest.sizes().slice(widest.dim() - input.dim())) return false;
+    const int64_t width = element_size(dtype);
+    char* room = take_room(widest.numel() * width);
+    if (room == nullptr) return false;
+    if (input.dtype() == dtype) {
+      cpu::copy_tile({room, width, count * width}, {input.data(), width, 0}, count,
+                     widest.numel() / count, width);
+    } else if (count == 1 || count == widest.numel()) {
+      cpu::convert_loop(dtype, input.dtype())(room, input.data(), count);
+    } else {
+      return false;
+    }
+    streams_[k] = {room, count == 1};
+    return true;
+  }
+
+  const Formula& formula_;
+  ScalarType dtype_;
+  int64_t used_ = 0;
+  cpu::Stream streams_[kMaxOperands];
+  alignas(kAlignment) char room_[kRoomBytes];
+};
+
+bool can_write(const TensorImpl& out, IntList shape, ScalarType dtype, Device device,
+               Operands inputs) {
+  return out.sizes() == shape && out.device() == device && can_cast(dtype, out.dtype()) &&
+         !out.storage().is_read_only() && !overlaps_itself(out) && reads_safely(out, inputs);
+}
+
+/// Whether the inputs have one shape and are all contiguous, which makes the result so.
+bool all_contiguous(Operands inputs, IntList shape) {
+  for (const Operand& input : inputs) {
+    if (input.dim() > 0 && (!input.impl().is_contiguous() || input.sizes() != shape)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void pointwise_into(TensorBase* results, const Formula& formula, ScalarType dtype,
+                    Operands inputs) {
+  const DimVector shape = broadcast_shape(inputs);
+  const Device device = common_device(inputs);
+  IterationPlan plan(shape, formula.result_count + static_cast<int>(inputs.size()));
+  const FormulaInputs bound(plan, formula, dtype, inputs);
+
+  for (int k = 0; k < formula.result_count; ++k) {
+    if (!results[k].defined()) continue;
+    if (can_write(results[k].impl(), shape, formula.loop_dtype(k, dtype), device, inputs)) {
+      plan.set_tensor(k, results[k].impl());
+    } else {
+      results[k].reset();
+    }
+  }
+  const DimVector order = plan.memory_order();
+  for (int k = 0; k < formula.result_count; ++k) {
+    if (results[k].defined()) continue;
+    const ScalarType result_dtype = formula.loop_dtype(k, dtype);
+    results[k] = all_contiguous(inputs, shape)
+                     ? allocate(shape, result_dtype, device)
+                     : allocate(shape, packed_strides(shape, order), result_dtype, device);
+    plan.set_tensor(k, results[k].impl());
+  }
+
+  if (results[0].numel() == 0) return;
+  plan.arrange(order);
+  if (device.is_cpu()) return cpu::run_formula(formula, plan, bound.loop_dtype());
+  if (formula.cuda == nullptr) refuse_device(device);
+  formula.cuda(plan, bound.loop_dtype(), device);
+}
+
+TensorBase pointwise(const Formula& formula, ScalarType dtype, Operands inputs,
+                     const TensorBase* hint) {
+  TensorBase result = is_float16(dtype) ? TensorBase() : FlatCall(formula, dtype).run(inputs, hint);
+  if (!result.defined()) {
+    if (hint != nullptr) result = *hint;
+    pointwise_into(&result, formula, dtype, inputs);
+  }
+  return result;
+}
+
+}  // namespace tensel::dispatch

@@ -1,0 +1,74 @@
+// What generated code tells the drivers about a formula or a reduction.
+#pragma once
+
+#include <cstdint>
+
+#include "tensel/core/device.h"
+#include "tensel/core/dtype.h"
+
+namespace tensel {
+
+struct IterationPlan;
+
+namespace cpu {
+
+/// One operand of an inner loop: contiguous elements, or one element for every position.
+struct Stream {
+  char* data;
+  bool repeats;
+};
+
+/// A formula's inner loop for one dtype. `count` is a multiple of `lanes`.
+struct Loop {
+  void (*run)(const Stream* streams, int64_t count);
+  int64_t lanes;
+};
+
+/// A reduction's inner loops for one dtype. Rows are contiguous, `row_stride` bytes apart.
+struct Fold {
+  using Function = void (*)(char* results, const char* data, int64_t row_stride, int64_t columns,
+                            int64_t rows);
+  Function each_row;
+  Function each_column;
+};
+
+}  // namespace cpu
+
+/// Runs a plan on a GPU, computing in `dtype`.
+using CudaLauncher = void (*)(const IterationPlan& plan, ScalarType dtype, Device device);
+
+#ifdef TENSEL_WITH_CUDA
+#define TENSEL_IF_CUDA(...) __VA_ARGS__
+#else
+#define TENSEL_IF_CUDA(...) nullptr
+#endif
+
+/// A formula's operands are numbered with the results first, then the inputs.
+struct Formula {
+  int result_count;
+  /// A bit for each operand that is bool whatever dtype the formula computes in.
+  uint32_t masks;
+  /// Whether a number outside the dtype's range is computed with, rather than refused.
+  bool wraps_numbers;
+  cpu::Loop (*cpu)(ScalarType dtype);
+  CudaLauncher cuda;
+
+  bool is_mask(int operand) const { return ((masks >> operand) & 1U) != 0; }
+  /// The dtype in which the loop for `dtype` reads or writes an operand.
+  ScalarType loop_dtype(int operand, ScalarType dtype) const {
+    return is_mask(operand) ? kBool : dtype;
+  }
+};
+
+struct Reduction {
+  /// Applied to the inputs before they are combined; null for a lone input as it is.
+  const Formula* map;
+  /// Applied to the totals; its first inputs are a total and the count. May be null.
+  const Formula* finish;
+  /// Whether reducing nothing is an error, because the identity is no answer.
+  bool needs_elements;
+  cpu::Fold (*cpu)(ScalarType dtype);
+  CudaLauncher cuda;
+};
+
+}  // namespace tensel

@@ -1,0 +1,10 @@
+// tensel: PyTorch's tensors as a small static library. This is the one header to include.
+#pragma once
+
+#include "tensel/composite/from_data.h"
+#include "tensel/composite/operators.h"
+#include "tensel/core/visit_dtype.h"
+#include "tensel/ops/functions.h"
+#include "tensel/runtime/cpu_target.h"
+#include "tensel/runtime/parallel.h"
+#include "tensel/shape/promotion.h"
