@@ -17,6 +17,11 @@ include(cmake/Generate.cmake)
 include(cmake/Library.cmake)
 include(cmake/Install.cmake)
 
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  add_subdirectory(examples)
+  add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

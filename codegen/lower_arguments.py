@@ -135,11 +135,13 @@ def checks(op: Operator, rest: list[str]) -> list[str]:
 def _preparation(op: Operator, argument: Argument) -> list[str]:
     steps = []
     is_target = argument.type == "Tensor!"
+    is_promoted = op.promote not in (None, "same") and (
+        op.dtype_from is None or argument.name in op.dtype_from
+    )
     if argument.base == "IndexTensor":
         steps.append(f'make_index("{argument.name}")')
-    elif argument.base == "Tensor" and op.promote not in (None, "same") and not is_target:
-        if op.dtype_from is None or argument.name in op.dtype_from:
-            steps.append("cast(dtype_)")
+    elif argument.base == "Tensor" and is_promoted and not is_target:
+        steps.append("cast(dtype_)")
     if op.scalar_check:
         steps.append("lift()")
     if argument.name in op.contiguous:

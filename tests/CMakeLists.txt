@@ -1,15 +1,29 @@
 # Each source here is a GoogleTest program of the same name.
 find_package(GTest REQUIRED)
 
+add_library(test_options INTERFACE)
+target_include_directories(test_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(test_options INTERFACE -Wall -Wextra -Wpedantic -O0)
+target_link_libraries(test_options INTERFACE tensel::tensel GTest::gtest_main)
+
+# Headers take most of a test's time to compile. A compiler cache works better without this.
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  file(CONFIGURE OUTPUT headers.cpp CONTENT "")
+  add_executable(test_headers ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+  target_link_libraries(test_headers PRIVATE test_options)
+  target_precompile_headers(test_headers PRIVATE <gtest/gtest.h> <tensel/tensel.h>)
+endif()
+
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 foreach(source ${test_sources})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -O0)
-  target_link_libraries(${name} PRIVATE tensel::tensel GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE test_options)
+  if(TARGET test_headers)
+    target_precompile_headers(${name} REUSE_FROM test_headers)
+  endif()
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
 target_link_libraries(math_test PRIVATE tensel::kernel_options)
-target_compile_options(math_test PRIVATE -O1)
+set_source_files_properties(math_test.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)

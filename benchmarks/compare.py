@@ -1,0 +1,99 @@
+#!/usr/bin/env python3
+"""Times benchmark programs against tensel and libtorch in one run, and compares their results."""
+
+import argparse
+import math
+import os
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAMS = ("calls", "arrays", "kernels", "programs")
+TOLERANCE = 1e-4
+# Page faults on fresh memory cost libtorch up to 6x; these glibc settings remove them.
+TUNED_MALLOC = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "4000000000"}
+
+
+class Result(NamedTuple):
+    nanoseconds: float
+    checksum: float
+
+
+MISSING = Result(math.nan, math.nan)
+
+
+def build(folder: Path, libtorch: Path, programs: list[str]) -> None:
+    targets = [f"bench_{name}{suffix}" for name in programs for suffix in ("", "_libtorch")]
+    for command in (
+        ["cmake", "-S", str(ROOT), "-B", str(folder), "-GNinja", f"-DTENSEL_LIBTORCH={libtorch}"],
+        ["cmake", "--build", str(folder), "--target", *targets],
+    ):
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(f"{(done.stdout + done.stderr)[-4000:]}\nthe benchmarks do not build")
+
+
+def run(program: Path, threads: int, only: str, settings: dict[str, str]) -> dict[str, Result]:
+    env = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")} | settings
+    done = subprocess.run([program, str(threads), only], env=env, stdout=subprocess.PIPE, text=True)
+    rows = (line.split("\t") for line in done.stdout.splitlines())
+    return {name: Result(float(time), float(checksum)) for name, time, checksum in rows}
+
+
+def compare(program: str, args: argparse.Namespace) -> tuple[dict[str, float], list[str]]:
+    """Returns each right case's speed-up, and the names of the wrong or missing ones."""
+    stem = f"{args.build}/benchmarks/bench_{program}"
+    theirs, ours = [], []
+    for _ in range(args.rounds):
+        theirs.append(run(Path(f"{stem}_libtorch"), args.threads, args.filter, TUNED_MALLOC))
+        ours.append(run(Path(stem), args.threads, args.filter, {}))
+    ratios, wrong = {}, []
+    for name, expected in theirs[0].items():
+        label = f"{program}/{name}"
+        got = [results.get(name, MISSING) for results in ours]
+        if not all(math.isclose(r.checksum, expected.checksum, rel_tol=TOLERANCE) for r in got):
+            print(f"{label:34} WRONG: checksum {got[0].checksum}, expected {expected.checksum}")
+            wrong.append(label)
+            continue
+        peer_time = min(results[name].nanoseconds for results in theirs)
+        our_time = min(result.nanoseconds for result in got)
+        ratios[label] = peer_time / our_time
+        print(f"{label:34}{peer_time:14,.0f}{our_time:14,.0f}{ratios[label]:9.2f}x", flush=True)
+    return ratios, wrong
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("programs", nargs="+", choices=PROGRAMS)
+    parser.add_argument("--libtorch", type=Path, required=True, help="holds include/ and lib/")
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="tensel's build folder")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--filter", default="", help="only cases whose name contains this")
+    parser.add_argument("--mean", type=float, default=0, help="fail below this geometric mean")
+    parser.add_argument("--floor", type=float, default=0, help="fail if any case is below this")
+    args = parser.parse_args()
+
+    build(args.build, args.libtorch.resolve(), args.programs)
+    print(f"{'case':34}{'libtorch ns':>14}{'tensel ns':>14}{'speed-up':>10}")
+    ratios: dict[str, float] = {}
+    wrong: list[str] = []
+    for program in args.programs:
+        more_ratios, more_wrong = compare(program, args)
+        ratios |= more_ratios
+        wrong += more_wrong
+    if not ratios:
+        sys.exit("no case gave a right result")
+    mean, worst = statistics.geometric_mean(ratios.values()), min(ratios, key=ratios.__getitem__)
+    print(
+        f"{args.threads} thread(s): mean {mean:.2f}x over {len(ratios)} cases, "
+        f"worst {worst} {ratios[worst]:.2f}x, {len(wrong)} wrong"
+    )
+    return int(bool(wrong) or mean < args.mean or ratios[worst] < args.floor)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

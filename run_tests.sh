@@ -1,0 +1,144 @@
+#!/usr/bin/env bash
+# Installs what is missing, then builds and runs every check.
+#
+#   ./run_tests.sh [STEP...]    every step, or the named ones
+#   ./run_tests.sh --sanitize   the C++ tests under ASan and UBSan, built in build-sanitize/
+#
+# Steps: cpp valgrind codegen packaging cuda python fuzz format tidy ruff mypy
+#
+# TENSEL_TEST_PYTHON names a Python that has the test, module and oracle packages of
+# tools/packages.txt. Without it they go into .venv, where PyTorch takes several gigabytes.
+# TENSEL_BUILD_DIR names the build folder.
+
+# shellcheck disable=SC2317  # Steps are called by name.
+set -euo pipefail
+cd "$(dirname "$0")"
+source tools/setup.sh
+
+all_steps=(cpp valgrind codegen packaging cuda python fuzz format tidy ruff mypy)
+venv_python=$PWD/.venv/bin/python
+python=${TENSEL_TEST_PYTHON:-$venv_python}
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+# The project's files, tracked or new, that match the patterns.
+sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
+
+configure_all() {
+  need_pip "$python" module
+  configure -DBUILD_TESTING=ON -DTENSEL_PYTHON_MODULE=ON -DPython_EXECUTABLE="$python"
+}
+
+run_ctest() { ctest --test-dir "$build_dir" --parallel "$jobs" --output-on-failure --no-tests=error; }
+
+step_cpp() {
+  configure -DBUILD_TESTING=ON
+  build
+  run_ctest
+}
+
+step_sanitize() {
+  build_dir=$build_dir-sanitize
+  configure -DBUILD_TESTING=ON -DTENSEL_SANITIZE=address,undefined
+  build
+  run_ctest
+}
+
+step_valgrind() {
+  configure -DBUILD_TESTING=ON
+  build basic
+  TENSEL_CACHE_MB=0 valgrind --quiet --error-exitcode=1 --leak-check=full \
+    --show-leak-kinds=definite,indirect --errors-for-leak-kinds=definite,indirect \
+    "$build_dir/tests/basic" --gtest_brief=1
+}
+
+step_codegen() {
+  need_pip "$python" test
+  "$python" -m pytest -q tests/codegen
+}
+
+step_packaging() {
+  configure_all
+  build tensel tensel_python
+  need_pip "$python" test
+  TENSEL_BUILD_DIR=$build_dir "$python" -m pytest -q -n "$jobs" tests/packaging
+}
+
+# Compiles the CUDA back end. Running it needs a GPU.
+step_cuda() {
+  if ! command -v nvcc >/dev/null; then
+    echo "Skipped: nvcc is not on the PATH."
+    return
+  fi
+  build_dir=$build_dir-cuda
+  configure -DTENSEL_CUDA=ON
+  build tensel_cuda
+}
+
+step_python() {
+  configure_all
+  build tensel_python
+  need_pip "$python" test oracle
+  PYTHONPATH=$(realpath "$build_dir/python") "$python" -m pytest -q -n "$jobs" tests/python
+}
+
+step_fuzz() {
+  configure -DBUILD_TESTING=ON
+  build tensel
+  TENSEL_BUILD_DIR=$build_dir tests/fuzz/run.sh
+}
+
+step_format() {
+  sources '*.h' '*.cpp' '*.cu' '*.cuh' | xargs clang-format --dry-run --Werror
+  sources '*.sh' .ci/run | xargs shellcheck --external-sources
+}
+
+step_tidy() {
+  configure_all
+  python3 tools/tidy.py --build "$build_dir" --jobs "$jobs"
+}
+
+step_ruff() {
+  need_pip "$venv_python" lint
+  "$venv_python" -m ruff check .
+  "$venv_python" -m ruff format --check .
+}
+
+step_mypy() {
+  need_pip "$venv_python" lint
+  sources '*.py' ':!tests' | xargs "$venv_python" -m mypy --strict
+}
+
+steps=("$@")
+[ $# -gt 0 ] || steps=("${all_steps[@]}")
+steps=("${steps[@]/#--sanitize/sanitize}")
+for step in "${steps[@]}"; do
+  if ! declare -F "step_$step" >/dev/null; then
+    sed -n '2,/^$/s/^# \?//p' "$(basename "$0")"
+    [ "$step" = --help ] || exit 2
+    exit 0
+  fi
+done
+
+need_apt build test lint
+if [ $# = 0 ]; then
+  # The downloads need the network and the build needs the processor, so they overlap.
+  (need_pip "$venv_python" lint && need_pip "$python" test module oracle) &
+  downloads=$!
+  (configure -DBUILD_TESTING=ON && build) || true
+  wait "$downloads"
+fi
+
+# A step stops at its first error, and the later steps still run.
+summary=() status=0
+for step in "${steps[@]}"; do
+  echo "==== $step"
+  start=$SECONDS outcome=passed
+  set +e
+  (set -e; "step_$step")
+  # shellcheck disable=SC2181  # Under `if` or `||`, the step would ignore its own errors.
+  [ $? = 0 ] || { outcome=FAILED status=1; }
+  set -e
+  summary+=("$(printf '%-10s %s in %d s' "$step" "$outcome" $((SECONDS - start)))")
+done
+printf '%s\n' "==== $SECONDS s in all" "${summary[@]}"
+exit "$status"
