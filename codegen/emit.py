@@ -64,6 +64,9 @@ def implementation_files(family: LoweredFamily, folder: str, header: str) -> dic
         path = f"{folder}/cpu/{family.name}_{shard}.cpp"
         loops, folds = family.loops[shard::shards], family.folds[shard::shards]
         files[path] = render("cpu_loops.cpp", path=path, loops=loops, folds=folds)
+        files[f"{folder}/cuda/{family.name}_{shard}.cu"] = render(
+            "cuda_kernels.cu", family=family, loops=loops, fused=family.fused_folds[shard::shards]
+        )
     return files
 
 

@@ -203,6 +203,7 @@ def lower(families: Sequence[Family], built_in: Sequence[Family] = ()) -> list[L
                 operators=tuple(operators),
                 loops=tuple(pool.loops.values()),
                 folds=tuple(pool.folds.values()),
+                fused_folds=tuple(pool.fused_folds.values()),
                 reductions=tuple(pool.reductions),
                 prototypes={s: tuple(lowering.prototypes[s].values()) for s in _HAND_WRITTEN},
             )

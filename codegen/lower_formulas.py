@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from codegen.errors import DeclarationError
 from codegen.formula import Branch, Leaf, Library, compile_formula, cpp_number
 from codegen.lower_arguments import as_operands
-from codegen.lowered import Fold, Loop, Reduction
+from codegen.lowered import Fold, FusedFold, Loop, Reduction
 from codegen.model import CATEGORIES, Argument, Code, Formula, Operator, Reduce, Signature
 
 _MOST_OPERANDS = 32  # kMaxOperands
@@ -53,6 +53,7 @@ class KernelPool:
     library: Library
     loops: dict[Loop, Loop] = field(default_factory=dict)
     folds: dict[Fold, Fold] = field(default_factory=dict)
+    fused_folds: dict[FusedFold, FusedFold] = field(default_factory=dict)
     reductions: list[Reduction] = field(default_factory=list)
     _uses: dict[str, int] = field(default_factory=dict)
 
@@ -60,14 +61,18 @@ class KernelPool:
         self._uses[op.name] = self._uses.get(op.name, -1) + 1
         return f"{self.prefix}_{op.name.strip('_')}_{self._uses[op.name]}"
 
-    def _add_loop(self, op: Operator, leaf: Leaf) -> str:
+    def _add_loop(self, op: Operator, leaf: Leaf, runs_alone: bool = True) -> str:
         if len(leaf.inputs) + len(leaf.results) > _MOST_OPERANDS:
             cause = f"a formula has at most {_MOST_OPERANDS} inputs and results together"
             raise DeclarationError(op.location, cause)
         roles = tuple(map(_role, leaf.inputs))
-        key = Loop("", roles, leaf.statements, leaf.results, op.wraps_numbers, frozenset())
+        key = Loop("", roles, leaf.statements, leaf.results, op.wraps_numbers)
         loop = self.loops.get(key) or replace(key, symbol=self._symbol(op))
-        self.loops[key] = replace(loop, categories=loop.categories | leaf.categories)
+        self.loops[key] = replace(
+            loop,
+            categories=loop.categories | leaf.categories,
+            runs_alone=loop.runs_alone or runs_alone,
+        )
         return loop.symbol
 
     def _add_fold(self, op: Operator, reduce: Reduce, categories: frozenset[str]) -> str:
@@ -77,6 +82,11 @@ class KernelPool:
         fold = self.folds.get(key) or replace(key, symbol=self._symbol(op))
         self.folds[key] = replace(fold, categories=fold.categories | categories)
         return fold.symbol
+
+    def _add_fused_fold(self, op: Operator, key: FusedFold, categories: frozenset[str]) -> str:
+        fused = self.fused_folds.get(key) or replace(key, symbol=self._symbol(op))
+        self.fused_folds[key] = replace(fused, categories=fused.categories | categories)
+        return fused.symbol
 
     def _single(self, code: Code, signature: Signature, categories: frozenset[str]) -> Leaf:
         leaf = compile_formula(code, signature, categories, self.library)
@@ -125,7 +135,7 @@ class KernelPool:
         total_dtype = reduce.dtype
         if reduce.formula:
             leaf = self._single(reduce.formula, signature, categories)
-            inputs, map_symbol = leaf.inputs, self._add_loop(op, leaf)
+            inputs, map_symbol = leaf.inputs, self._add_loop(op, leaf, runs_alone=False)
             total_dtype = total_dtype or ("int64" if leaf.results[0].is_mask else None)
         if total_dtype:
             categories = frozenset({"boolean" if total_dtype == "bool" else "integer"})
@@ -139,9 +149,12 @@ class KernelPool:
                 raise DeclarationError(reduce.finish.location, "finish takes at most 6 scalars")
             numbers, finish_symbol = leaf.inputs[2:], self._add_loop(op, leaf)
         fold = self._add_fold(op, reduce, categories)
+        total_type = {None: "void", "bool": "bool", "int64": "int64_t"}[total_dtype]
+        fused = FusedFold("", fold, map_symbol, total_type if map_symbol else "void")
+        launcher = self._add_fused_fold(op, fused, _categories(op) if map_symbol else categories)
         symbol = self._symbol(op)
         self.reductions.append(
-            Reduction(symbol, fold, map_symbol, finish_symbol, reduce.needs_elements)
+            Reduction(symbol, launcher, fold, map_symbol, finish_symbol, reduce.needs_elements)
         )
 
         result_dtype = {None: "dtype_", "bool": "kBool", "int64": "kLong"}[total_dtype]

@@ -45,7 +45,8 @@ class Loop:
     statements: tuple[str, ...]
     results: tuple[Value, ...]
     wraps_numbers: bool
-    categories: frozenset[str]
+    categories: frozenset[str] = frozenset()
+    runs_alone: bool = False  # Whether it is more than the map of reductions.
 
     @property
     def masks(self) -> int:
@@ -65,8 +66,20 @@ class Fold:
 
 
 @dataclass(frozen=True)
+class FusedFold:
+    """A fold and the map before it, which a GPU runs as one kernel."""
+
+    symbol: str
+    fold: str
+    map: str | None
+    total_type: str  # "void" if the totals have the type that the map computes in.
+    categories: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
 class Reduction:
     symbol: str
+    launcher: str
     fold: str
     map: str | None
     finish: str | None
@@ -89,6 +102,7 @@ class LoweredFamily:
     operators: tuple[LoweredOperator, ...]
     loops: tuple[Loop, ...]
     folds: tuple[Fold, ...]
+    fused_folds: tuple[FusedFold, ...]
     reductions: tuple[Reduction, ...]
     # What must be written by hand, by namespace: shape, cpu, cuda and composite.
     prototypes: dict[str, tuple[Function, ...]]

@@ -4,6 +4,7 @@
 #include "tensel/composite/from_data.h"
 #include "tensel/composite/operators.h"
 #include "tensel/core/visit_dtype.h"
+#include "tensel/cuda/runtime.h"
 #include "tensel/ops/functions.h"
 #include "tensel/runtime/cpu_target.h"
 #include "tensel/runtime/parallel.h"

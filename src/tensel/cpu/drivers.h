@@ -11,7 +11,7 @@ void run_formula(const Formula& formula, const IterationPlan& plan, ScalarType d
 
 /// Operand 0 receives the totals, and is combined in its own dtype, which is a math dtype. The map
 /// computes in `dtype`.
-void run_reduction(const Reduction& reduction, IterationPlan& plan, ScalarType dtype);
+void run_reduction(const DeclaredReduction& reduction, IterationPlan& plan, ScalarType dtype);
 
 /// Copies operand 1 to operand 0, converting it.
 void run_copy(const IterationPlan& plan);

@@ -49,7 +49,7 @@ void classify_dims(IterationPlan& plan, Layout& layout) {
   }
 }
 
-Layout choose_layout(IterationPlan& plan, const Reduction& reduction, ScalarType dtype) {
+Layout choose_layout(IterationPlan& plan, const DeclaredReduction& reduction, ScalarType dtype) {
   Layout layout = {};
   classify_dims(plan, layout);
   int64_t kept = tile_dim(plan, layout.kept, 1);
@@ -177,7 +177,7 @@ void write_totals(const IterationPlan& plan, const Layout& layout, const TileWal
 
 }  // namespace
 
-void run_reduction(const Reduction& reduction, IterationPlan& plan, ScalarType dtype) {
+void run_reduction(const DeclaredReduction& reduction, IterationPlan& plan, ScalarType dtype) {
   const Layout layout = choose_layout(plan, reduction, dtype);
   const Tiling& tiling = layout.tiling;
   const Fold fold = reduction.cpu(plan.dtypes[0]);

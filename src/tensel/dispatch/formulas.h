@@ -38,7 +38,7 @@ struct ReductionCall {
 };
 
 /// `finish_numbers` follow the total and the count as inputs of the reduction's finish.
-TensorBase reduce(const Reduction& reduction, const ReductionCall& call, Operands inputs,
+TensorBase reduce(const DeclaredReduction& reduction, const ReductionCall& call, Operands inputs,
                   Operands finish_numbers = {});
 
 /// Whether no element is zero, for the rule `nonzero(x)`.

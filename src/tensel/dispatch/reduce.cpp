@@ -13,8 +13,8 @@ constexpr Formula kIdentity = {1, 0, false, nullptr, nullptr};
 
 /// Folds a small contiguous CPU input without a plan, if its leading or trailing dimensions are
 /// the reduced ones. Returns whether it did.
-bool fold_small(const Reduction& reduction, const TensorImpl& input, DimSet dims, int64_t count,
-                const TensorImpl& totals) {
+bool fold_small(const DeclaredReduction& reduction, const TensorImpl& input, DimSet dims,
+                int64_t count, const TensorImpl& totals) {
   constexpr int64_t kMostElements = 1024;
   constexpr int64_t kMostRows = 16;
   if (input.numel() > kMostElements || !input.is_contiguous() || input.dtype() != totals.dtype()) {
@@ -34,14 +34,14 @@ bool fold_small(const Reduction& reduction, const TensorImpl& input, DimSet dims
   return true;
 }
 
-void fill_with_identity(const Reduction& reduction, const TensorBase& totals) {
+void fill_with_identity(const DeclaredReduction& reduction, const TensorBase& totals) {
   int64_t identity = 0;
   char* element = reinterpret_cast<char*>(&identity);
   reduction.cpu(totals.dtype()).each_row(element, element, 0, 0, 1);
   fill(totals, Scalar::load(element, totals.dtype()));
 }
 
-TENSEL_NOINLINE void fold_planned(const Reduction& reduction, const ReductionCall& call,
+TENSEL_NOINLINE void fold_planned(const DeclaredReduction& reduction, const ReductionCall& call,
                                   Operands inputs, IntList shape, const TensorBase& totals) {
   IterationPlan plan(shape, 1 + static_cast<int>(inputs.size()));
   const FormulaInputs bound(plan, reduction.map != nullptr ? *reduction.map : kIdentity, call.dtype,
@@ -64,7 +64,7 @@ TensorBase finish(const Formula& formula, const TensorBase& totals, const Scalar
 
 }  // namespace
 
-TensorBase reduce(const Reduction& reduction, const ReductionCall& call, Operands inputs,
+TensorBase reduce(const DeclaredReduction& reduction, const ReductionCall& call, Operands inputs,
                   Operands finish_numbers) {
   const bool plain = reduction.map == nullptr;
   const DimVector shape = plain ? DimVector(inputs[0].sizes()) : broadcast_shape(inputs);

@@ -3,6 +3,7 @@
 
 #include <tuple>
 
+#include "tensel/cuda/runtime.h"
 #include "tensel/dispatch/arguments.h"
 #include "tensel/dispatch/formulas.h"
 #include "tensel/dispatch/results.h"
@@ -10,4 +11,10 @@
 #include "tensel/shape/infer_size.h"
 
 /// Calls the version of a hand-written kernel for `device`.
+#ifdef TENSEL_WITH_CUDA
+#define TENSEL_ON_DEVICE(device, ...)             \
+  ((device).is_cpu() ? ::tensel::cpu::__VA_ARGS__ \
+                     : (::tensel::cuda::DeviceGuard(device), ::tensel::cuda::__VA_ARGS__))
+#else
 #define TENSEL_ON_DEVICE(device, ...) ::tensel::cpu::__VA_ARGS__
+#endif

@@ -60,7 +60,7 @@ struct Formula {
   }
 };
 
-struct Reduction {
+struct DeclaredReduction {
   /// Applied to the inputs before they are combined; null for a lone input as it is.
   const Formula* map;
   /// Applied to the totals; its first inputs are a total and the count. May be null.
