@@ -11,7 +11,8 @@ operators:
       boolean or not is_bool(alpha): a bool alpha needs bool tensors
     formula: self + other if alpha == 1 else fma(alpha, other, self)
 
-  - op: sub(Tensor self, Operand other, *, Scalar alpha=1) -> Tensor
+  - &sub
+    op: sub(Tensor self, Operand other, *, Scalar alpha=1) -> Tensor
     doc: self - alpha * other.
     variants: *all_forms
     <<: &subtraction
@@ -23,18 +24,28 @@ operators:
         not is_bool(self) and not is_bool(other): bools cannot be subtracted; use ^ or logical_xor
     formula: self - other if alpha == 1 else fma(-alpha, other, self)
 
+  - <<: *sub
+    op: subtract(Tensor self, Operand other, *, Scalar alpha=1) -> Tensor
+    doc: Another name for sub.
+
   - op: rsub(Tensor self, Operand other, *, Scalar alpha=1) -> Tensor
     doc: other - alpha * self.
     <<: *subtraction
     formula: sub(other, self, alpha=alpha)
 
-  - op: mul(Tensor self, Operand other) -> Tensor
+  - &mul
+    op: mul(Tensor self, Operand other) -> Tensor
     doc: self * other.
     variants: *all_forms
     wraps_numbers: true
     formula: self * other
 
-  - op: div(Operand self, Operand other) -> Tensor
+  - <<: *mul
+    op: multiply(Tensor self, Operand other) -> Tensor
+    doc: Another name for mul.
+
+  - &div
+    op: div(Operand self, Operand other) -> Tensor
     doc: True division.
     <<: &true_division
       variants: *all_forms
@@ -42,19 +53,33 @@ operators:
       wraps_numbers: true
       formula: self / other
 
+  - <<: *div
+    op: divide(Operand self, Operand other) -> Tensor
+    doc: Another name for div.
+
   - op: true_divide(Operand self, Operand other) -> Tensor
     doc: Another name for div.
     <<: *true_division
 
-  - op: div(Tensor self, Tensor other, *, str? rounding_mode) -> Tensor
+  - &rounded_div
+    op: div(Tensor self, Tensor other, *, str? rounding_mode) -> Tensor
     doc: Division rounded by "floor" or "trunc", or true division for None.
     variants: *all_forms
     composite: div
 
-  - op: div(Tensor self, Scalar other, *, str? rounding_mode) -> Tensor
+  - <<: *rounded_div
+    op: divide(Tensor self, Tensor other, *, str? rounding_mode) -> Tensor
+    doc: Another name for div.
+
+  - &rounded_div_by_number
+    op: div(Tensor self, Scalar other, *, str? rounding_mode) -> Tensor
     doc: Division by a number, rounded by "floor" or "trunc".
     variants: *all_forms
     composite: div
+
+  - <<: *rounded_div_by_number
+    op: divide(Tensor self, Scalar other, *, str? rounding_mode) -> Tensor
+    doc: Another name for div.
 
   - op: floor_divide(Operand self, Operand other) -> Tensor
     doc: The quotient rounded down.
@@ -83,17 +108,27 @@ operators:
     <<: *integer_division
     formula: fmod(self, other)
 
-  - op: neg(Tensor self) -> Tensor
+  - &neg
+    op: neg(Tensor self) -> Tensor
     doc: -self.
     variants: *all_forms
     dtypes: numeric
     formula: -self
 
-  - op: abs(Tensor self) -> Tensor
+  - <<: *neg
+    op: negative(Tensor self) -> Tensor
+    doc: Another name for neg.
+
+  - &abs
+    op: abs(Tensor self) -> Tensor
     doc: The magnitude.
     variants: *all_forms
     dtypes: numeric
     formula: abs(self)
+
+  - <<: *abs
+    op: absolute(Tensor self) -> Tensor
+    doc: Another name for abs.
 
   - op: sign(Tensor self) -> Tensor
     doc: -1, 0 or 1; 0 for NaN.

@@ -6,30 +6,55 @@ operators:
     variants: &all_forms [function, method, inplace, out]
     formula: self == other
 
-  - op: ne(Tensor self, Operand other) -> Tensor
+  - &ne
+    op: ne(Tensor self, Operand other) -> Tensor
     doc: Whether self != other.
     variants: *all_forms
     formula: self != other
 
-  - op: lt(Tensor self, Operand other) -> Tensor
+  - <<: *ne
+    op: not_equal(Tensor self, Operand other) -> Tensor
+    doc: Another name for ne.
+
+  - &lt
+    op: lt(Tensor self, Operand other) -> Tensor
     doc: Whether self < other.
     variants: *all_forms
     formula: self < other
 
-  - op: le(Tensor self, Operand other) -> Tensor
+  - <<: *lt
+    op: less(Tensor self, Operand other) -> Tensor
+    doc: Another name for lt.
+
+  - &le
+    op: le(Tensor self, Operand other) -> Tensor
     doc: Whether self <= other.
     variants: *all_forms
     formula: self <= other
 
-  - op: gt(Tensor self, Operand other) -> Tensor
+  - <<: *le
+    op: less_equal(Tensor self, Operand other) -> Tensor
+    doc: Another name for le.
+
+  - &gt
+    op: gt(Tensor self, Operand other) -> Tensor
     doc: Whether self > other.
     variants: *all_forms
     formula: self > other
 
-  - op: ge(Tensor self, Operand other) -> Tensor
+  - <<: *gt
+    op: greater(Tensor self, Operand other) -> Tensor
+    doc: Another name for gt.
+
+  - &ge
+    op: ge(Tensor self, Operand other) -> Tensor
     doc: Whether self >= other.
     variants: *all_forms
     formula: self >= other
+
+  - <<: *ge
+    op: greater_equal(Tensor self, Operand other) -> Tensor
+    doc: Another name for ge.
 
   - op: logical_and(Tensor self, Tensor other) -> Tensor
     doc: Whether both are nonzero.

@@ -54,6 +54,11 @@ operators:
     variants: [method]
     composite: type_as
 
+  - op: toType(Tensor self, ScalarType dtype) -> Tensor
+    doc: self in another dtype.
+    variants: [method]
+    composite: to_type
+
   - op: cpu(Tensor self) -> Tensor
     doc: self in host memory.
     variants: [method]

@@ -63,20 +63,35 @@ operators:
     <<: *real_function
     formula: tan(self)
 
-  - op: asin(Tensor self) -> Tensor
+  - &asin
+    op: asin(Tensor self) -> Tensor
     doc: The inverse sine.
     <<: *real_function
     formula: asin(self)
 
-  - op: acos(Tensor self) -> Tensor
+  - <<: *asin
+    op: arcsin(Tensor self) -> Tensor
+    doc: Another name for asin.
+
+  - &acos
+    op: acos(Tensor self) -> Tensor
     doc: The inverse cosine.
     <<: *real_function
     formula: acos(self)
 
-  - op: atan(Tensor self) -> Tensor
+  - <<: *acos
+    op: arccos(Tensor self) -> Tensor
+    doc: Another name for acos.
+
+  - &atan
+    op: atan(Tensor self) -> Tensor
     doc: The inverse tangent.
     <<: *real_function
     formula: atan(self)
+
+  - <<: *atan
+    op: arctan(Tensor self) -> Tensor
+    doc: Another name for atan.
 
   - op: sinh(Tensor self) -> Tensor
     doc: The hyperbolic sine.
@@ -138,10 +153,15 @@ operators:
     <<: *real_function
     formula: digamma(self)
 
-  - op: atan2(Tensor self, Tensor other) -> Tensor
+  - &atan2
+    op: atan2(Tensor self, Tensor other) -> Tensor
     doc: The angle of the point (other, self).
     <<: *real_function
     formula: atan2(self, other)
+
+  - <<: *atan2
+    op: arctan2(Tensor self, Tensor other) -> Tensor
+    doc: Another name for atan2.
 
   - op: pow(Operand self, Operand exponent) -> Tensor
     doc: self to the power of exponent.
@@ -149,7 +169,7 @@ operators:
     dtypes: numeric
     require:
       floating or not exponent < 0: integers cannot be raised to the negative power {exponent}
-    formula: >
+    formula: &power >
       self * self if exponent == 2 else
       self * self * self if exponent == 3 else
       pow(self, exponent) if not floating else
@@ -158,3 +178,21 @@ operators:
       1 / self if exponent == -1 else
       1 / (self * self) if exponent == -2 else
       pow(self, exponent)
+
+  - op: float_power(Tensor self, Tensor exponent) -> Tensor
+    <<: &float_power
+      doc: pow in float64.
+      variants: [function, method, inplace, out]
+      composite: float_power
+
+  - op: float_power(Tensor self, Scalar exponent) -> Tensor
+    <<: *float_power
+
+  - op: float_power(Scalar self, Tensor exponent) -> Tensor
+    <<: *float_power
+    variants: [function, out]
+
+  - op: pow_in(Operand self, Operand exponent, ScalarType? dtype) -> Tensor
+    internal: true
+    dtypes: floating
+    formula: *power

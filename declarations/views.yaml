@@ -57,11 +57,20 @@ operators:
     variants: &with_in_place [function, method, inplace]
     view: strided_geometry
 
-  - op: transpose(Tensor self, Dim dim0, Dim dim1) -> Tensor
+  - &transpose
+    op: transpose(Tensor self, Dim dim0, Dim dim1) -> Tensor
     doc: Swaps two dimensions.
     variants: *with_in_place
     scalar_check: scalar(self)
     view: transpose_geometry
+
+  - <<: *transpose
+    op: swapdims(Tensor self, Dim dim0, Dim dim1) -> Tensor
+    doc: Another name for transpose.
+
+  - <<: *transpose
+    op: swapaxes(Tensor self, Dim axis0, Dim axis1) -> Tensor
+    doc: Another name for transpose.
 
   - op: t(Tensor self) -> Tensor
     doc: Transposes a matrix; a vector or scalar is unchanged.

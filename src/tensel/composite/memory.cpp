@@ -70,6 +70,8 @@ Tensor to(const Tensor& self, const Tensor& other, bool /*non_blocking*/, bool c
 
 Tensor type_as(const Tensor& self, const Tensor& other) { return self.to(other); }
 
+Tensor to_type(const Tensor& self, ScalarType dtype) { return self.to(dtype); }
+
 Tensor to_cpu(const Tensor& self) { return self.to(kCPU); }
 
 Tensor to_cuda(const Tensor& self) { return self.is_cuda() ? self : self.to(kCUDA); }
