@@ -1,0 +1,30 @@
+namespace: tensel
+doc: Sorting. Equal elements keep their order, and NaN is larger than any number.
+operators:
+  - op: sort(Tensor self, Dim dim=-1, bool descending=False) -> (Tensor values, Tensor indices)
+    doc: The elements in order along a dimension, and the indices that they came from.
+    variants: &forms [function, method, out]
+    kernel: [cpu]
+    scalar_check: scalar(self)
+
+  - op: sort(Tensor self, *, bool? stable, Dim dim=-1, bool descending=False) -> (Tensor values, Tensor indices)
+    doc: The same, as every sort is stable.
+    variants: *forms
+    composite: sort
+
+  - op: argsort(Tensor self, Dim dim=-1, bool descending=False) -> Tensor
+    doc: The indices that sort a dimension.
+    variants: *forms
+    composite: argsort
+
+  - op: argsort(Tensor self, *, bool stable, Dim dim=-1, bool descending=False) -> Tensor
+    doc: The same, as every sort is stable.
+    variants: *forms
+    composite: argsort
+
+  - op: topk(Tensor self, int k, Dim dim=-1, bool largest=True, bool sorted=True) -> (Tensor values, Tensor indices)
+    doc: The k largest or smallest elements along a dimension, always in order, and their indices.
+    variants: *forms
+    dtypes: numeric
+    kernel: [cpu]
+    scalar_check: scalar(self)

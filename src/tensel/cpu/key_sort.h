@@ -1,0 +1,17 @@
+// Sorts keys with Highway's VQSort. A program that reaches this file loads libhwy_contrib.
+#pragma once
+
+#include <cstdint>
+
+namespace tensel::cpu {
+
+/// Sets `order` to the positions of the keys from the smallest on, equal ones as they come.
+/// It uses any threads that are free. The keys have kKeyPadding.
+template <class Key>
+void order_keys(const Key* keys, int64_t count, int64_t* order);
+
+/// Sorts the keys themselves.
+void sort_keys(int32_t* keys, int64_t count);
+void sort_keys(int64_t* keys, int64_t count);
+
+}  // namespace tensel::cpu

@@ -1,0 +1,50 @@
+// Sorting and selection work on keys: int32_t or int64_t values that order as the elements do.
+// Both zeros have one key, and every NaN has the largest.
+#pragma once
+
+#include <cstdint>
+
+#include "tensel/core/dtype.h"
+
+namespace tensel::cpu {
+
+/// Calls `body` with the key type of `dtype` as its template argument.
+template <class Body>
+decltype(auto) visit_key(ScalarType dtype, Body&& body) {
+  if (element_size(dtype) == 8) return body.template operator()<int64_t>();
+  return body.template operator()<int32_t>();
+}
+
+/// Arrays of keys and of indices have room for this many more, which vector code may overrun into.
+inline constexpr int64_t kKeyPadding = 16;
+
+/// The vector loops over keys, for the current target.
+template <class Key>
+struct KeyLoops {
+  /// Makes the keys of contiguous elements. `descending` reverses their order.
+  void (*make)(Key* keys, const void* elements, ScalarType dtype, int64_t count, bool descending);
+
+  /// Sorts by comparing all pairs, which is fastest up to kFewKeys. `order` gets the positions of
+  /// the keys from the smallest on, equal ones as they come.
+  void (*order_few)(const Key* keys, int64_t count, int64_t* order);
+
+  /// The key that `rank` others precede in order. `spare` has room for twice the keys, with padding.
+  Key (*select)(const Key* keys, int64_t count, int64_t rank, Key* spare);
+
+  /// The position of the first key below `bound`, or `count`.
+  int64_t (*find_below)(const Key* keys, int64_t count, Key bound);
+
+  /// The number of keys below `bound`.
+  int64_t (*count_below)(const Key* keys, int64_t count, Key bound);
+
+  /// The position of `key` after `skipped` earlier occurrences, which exists.
+  int64_t (*find)(const Key* keys, int64_t count, Key key, int64_t skipped);
+};
+
+template <class Key>
+inline constexpr int64_t kFewKeys = sizeof(Key) == 4 ? 128 : 48;
+
+template <class Key>
+const KeyLoops<Key>& key_loops();
+
+}  // namespace tensel::cpu
