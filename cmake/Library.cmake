@@ -28,7 +28,7 @@ target_include_directories(tensel PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # -O2 builds in much less time than -O3, and the loops that matter are vectorised by hand.
 target_compile_options(tensel PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-fno-semantic-interposition;$<$<NOT:$<CONFIG:Debug>>:-O2>>")
-target_link_libraries(tensel PRIVATE tensel_kernel_options OpenMP::OpenMP_CXX Threads::Threads)
+target_link_libraries(tensel PRIVATE tensel_kernel_options hwy::hwy_contrib OpenMP::OpenMP_CXX Threads::Threads)
 # A program keeps only the operators that it calls, and loads only the libraries that they need.
 target_link_options(tensel INTERFACE "$<HOST_LINK:LINKER:--gc-sections,--as-needed>")
 

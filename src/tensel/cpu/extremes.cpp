@@ -157,8 +157,8 @@ class Search {
         const bool is_whole = l + kLanes<T> <= count;
         for (int64_t i = first; i < last; ++i) {
           const T* from = panel[i] + l;
-          const Vec<T> v =
-              hn::Xor(HWY_LIKELY(is_whole) ? load(from) : load_partial(from, count - l, T{0}), flips);
+          const Vec<T> v = hn::Xor(
+              HWY_LIKELY(is_whole) ? load(from) : load_partial(from, count - l, T{0}), flips);
           const Mask<T> keeps = keeps_lead(best, v);
           best = hn::IfThenElse(keeps, best, v);
           where = hn::IfThenElse(hn::RebindMask(Tag<Index>(), keeps), where, position);

@@ -32,8 +32,8 @@ struct Packing {
   Packing(int64_t lowest, int64_t highest, int position_bits)
       : lowest(static_cast<uint64_t>(lowest)),
         position_bits(position_bits),
-        dropped_bits(std::max(bits_for(static_cast<uint64_t>(highest) - this->lowest) +
-                                  position_bits - kBits, 0)) {}
+        dropped_bits(std::max(
+            bits_for(static_cast<uint64_t>(highest) - this->lowest) + position_bits - kBits, 0)) {}
 
   static int bits_for(uint64_t value) { return static_cast<int>(std::bit_width(value)); }
 

@@ -101,7 +101,8 @@ int64_t count_below(const Key* keys, int64_t count, Key bound) {
     total += hn::CountTrue(d, hn::Lt(load(keys + i), limit));
   }
   const auto rest = hn::FirstN(d, static_cast<size_t>(count - i));
-  return static_cast<int64_t>(total + hn::CountTrue(d, hn::And(rest, hn::Lt(load(keys + i), limit))));
+  return static_cast<int64_t>(total +
+                              hn::CountTrue(d, hn::And(rest, hn::Lt(load(keys + i), limit))));
 }
 
 /// Keeps the keys below `bound`, or with `flips` of -1 those above it. Returns their number.
@@ -117,7 +118,8 @@ int64_t keep_side(const Key* keys, int64_t count, Key bound, Key flips, Key* kep
   }
   const Vec<Key> v = load(keys + i);
   const auto rest = hn::FirstN(d, static_cast<size_t>(count - i));
-  total += hn::CompressStore(v, hn::And(rest, hn::Lt(hn::Xor(v, splat(flips)), limit)), d, kept + total);
+  total +=
+      hn::CompressStore(v, hn::And(rest, hn::Lt(hn::Xor(v, splat(flips)), limit)), d, kept + total);
   return static_cast<int64_t>(total);
 }
 
@@ -130,14 +132,16 @@ Key choose_pivot(const Key* keys, int64_t count, int64_t rank, uint64_t& random)
   Key sample[kMostSamples];
   for (int64_t i = 0; i < samples; ++i) {
     random = random * 6364136223846793005U + 1442695040888963407U;
-    const auto jitter = static_cast<int64_t>(((random >> 40) * static_cast<uint32_t>(spacing)) >> 24);
+    const auto jitter =
+        static_cast<int64_t>(((random >> 40) * static_cast<uint32_t>(spacing)) >> 24);
     sample[i] = keys[i * spacing + jitter];
   }
   std::fill(sample + samples, sample + std::max(samples, kLanes<Key>), 0);
   int64_t order[kMostSamples];
   order_few(sample, samples, order);
   const int64_t margin = samples / 16 + 1;
-  const auto expected = static_cast<int64_t>(static_cast<double>(rank) / static_cast<double>(count) * static_cast<double>(samples));
+  const auto expected = static_cast<int64_t>(
+      static_cast<double>(rank) / static_cast<double>(count) * static_cast<double>(samples));
   return sample[order[2 * rank < count ? expected + margin : expected - margin]];
 }
 

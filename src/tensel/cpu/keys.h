@@ -28,7 +28,8 @@ struct KeyLoops {
   /// the keys from the smallest on, equal ones as they come.
   void (*order_few)(const Key* keys, int64_t count, int64_t* order);
 
-  /// The key that `rank` others precede in order. `spare` has room for twice the keys, with padding.
+  /// The key that `rank` others precede in order. `spare` has room for twice the keys, with
+  /// padding.
   Key (*select)(const Key* keys, int64_t count, int64_t rank, Key* spare);
 
   /// The position of the first key below `bound`, or `count`.

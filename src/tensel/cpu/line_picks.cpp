@@ -11,11 +11,12 @@ template <class T>
 void fetch(const LineBatch& batch, Panel<char> values, int64_t picks) {
   for (int64_t l = 0; l < batch.count; ++l) {
     parallel_for(0, picks, kGrainSize / 2,
-                 [to = values[l], from = batch.lines[l], order = batch.indices[l]](int64_t first, int64_t last) {
-      for (int64_t i = first; i < last; ++i) {
-        std::memcpy(to + i * sizeof(T), from + order[i] * sizeof(T), sizeof(T));
-      }
-    });
+                 [to = values[l], from = batch.lines[l], order = batch.indices[l]](int64_t first,
+                                                                                   int64_t last) {
+                   for (int64_t i = first; i < last; ++i) {
+                     std::memcpy(to + i * sizeof(T), from + order[i] * sizeof(T), sizeof(T));
+                   }
+                 });
   }
 }
 
@@ -31,9 +32,11 @@ void pick_from_lines(const TensorBase& values, const TensorBase& indices, const 
     const Stage input(group[0], Layout::Rows, dtype, length);
     const Stage chosen(group[1], Layout::Rows, dtype, picks);
     const Stage positions(group[2], Layout::Rows, kLong, picks);
-    const LineBatch batch{input.read<char>(0, length), positions.target<int64_t>(0, picks), group[0].count, length, dtype};
+    const LineBatch batch{input.read<char>(0, length), positions.target<int64_t>(0, picks),
+                          group[0].count, length, dtype};
     choose(batch);
-    visit_width(element_size(dtype), [&]<class T>() { fetch<T>(batch, chosen.target<char>(0, picks), picks); });
+    visit_width(element_size(dtype),
+                [&]<class T>() { fetch<T>(batch, chosen.target<char>(0, picks), picks); });
     chosen.write(0, picks);
     positions.write(0, picks);
   });

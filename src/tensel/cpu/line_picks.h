@@ -35,7 +35,8 @@ class BatchKeys {
       return;
     }
     parallel_for(0, batch.count * length_, kGrainSize, [&](int64_t first, int64_t last) {
-      make(keys_.data() + first, batch.lines.data + first * width, batch.dtype, last - first, descending);
+      make(keys_.data() + first, batch.lines.data + first * width, batch.dtype, last - first,
+           descending);
     });
   }
 

@@ -50,7 +50,6 @@ void LineWalk::plan_contiguous(int64_t dim, std::initializer_list<const TensorBa
 }
 
 void LineWalk::plan_strided(int64_t dim, std::initializer_list<const TensorBase*> tensors) {
-
   starts_.sizes[dim] = 1;
   for (int k = 0; const TensorBase* tensor : tensors) {
     const TensorImpl& impl = tensor->impl();

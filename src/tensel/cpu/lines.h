@@ -104,8 +104,10 @@ class Stage {
   template <class T>
   Panel<T> target(int64_t first, int64_t length) const {
     const bool rows = layout_ == Layout::Rows;
-    const int64_t pitch = is_buffered() ? (rows ? length : lines_.count) * element_size(dtype_) : (rows ? lines_.pitch : lines_.step);
-    return {reinterpret_cast<T*>(is_buffered() ? buffer_ : lines_.data + first * lines_.step), pitch / int64_t{sizeof(T)}};
+    const int64_t pitch = is_buffered() ? (rows ? length : lines_.count) * element_size(dtype_)
+                                        : (rows ? lines_.pitch : lines_.step);
+    return {reinterpret_cast<T*>(is_buffered() ? buffer_ : lines_.data + first * lines_.step),
+            pitch / int64_t{sizeof(T)}};
   }
 
   void write(int64_t first, int64_t length) const {

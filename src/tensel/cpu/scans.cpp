@@ -80,7 +80,8 @@ struct Totals {
     }
     int64_t l = 0;
     if constexpr (std::is_floating_point_v<T> && !kVectorRows) {
-      for (; l + 2 <= count; l += 2) rows<2>({in[l], in.pitch}, {out[l], out.pitch}, length, totals + l);
+      for (; l + 2 <= count; l += 2)
+        rows<2>({in[l], in.pitch}, {out[l], out.pitch}, length, totals + l);
     }
     for (; l < count; ++l) rows<1>({in[l], 0}, {out[l], 0}, length, totals + l);
   }
