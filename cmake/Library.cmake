@@ -30,7 +30,7 @@ target_include_directories(tensel PUBLIC
 target_compile_options(tensel PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-fno-semantic-interposition;$<$<NOT:$<CONFIG:Debug>>:-O2>>")
 target_link_libraries(tensel PRIVATE tensel_kernel_options hwy::hwy_contrib OpenMP::OpenMP_CXX Threads::Threads)
 # A program keeps only the operators that it calls, and loads only the libraries that they need.
-target_link_options(tensel INTERFACE "$<HOST_LINK:LINKER:--gc-sections,--as-needed>")
+target_link_options(tensel INTERFACE "$<HOST_LINK:LINKER:--gc-sections$<COMMA>--as-needed>")
 
 if(TENSEL_SANITIZE)
   target_compile_definitions(tensel PRIVATE TENSEL_SANITIZE)
