@@ -1,6 +1,7 @@
 #include "tensel/ops/composite/ranges.h"
 
 #include <cmath>
+#include <numbers>
 
 namespace tensel::composite {
 namespace {
@@ -32,6 +33,11 @@ int64_t count_steps(double start, double end, double step) {
   return static_cast<int64_t>(count);
 }
 
+double end_point(const Tensor& point) {
+  TENSEL_CHECK(point.dim() == 0, "start and end must be 0-dim tensors, not size ", point.sizes());
+  return point.item<double>();
+}
+
 }  // namespace
 
 Tensor arange(const Scalar& end, TensorOptions options) {
@@ -50,6 +56,86 @@ Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step, Tensor
   // As in PyTorch, an integer result steps by whole numbers.
   if (is_floating(options.dtype())) return internal::progression(count, start, step, options);
   return internal::progression(count, start.toLong(), step.toLong(), options);
+}
+
+Tensor linspace(const Scalar& start, const Scalar& end, int64_t steps, TensorOptions options) {
+  TENSEL_CHECK(steps >= 0, "steps must not be negative, but is ", steps);
+  if (steps <= 1) return tensel::full({steps}, start, options.dtype(options.dtype()));
+  start.check_fits(options.dtype());
+  end.check_fits(options.dtype());
+  // As in PyTorch, an integer result has whole ends.
+  const bool whole = !is_floating(options.dtype());
+  const double first = whole ? std::trunc(start.toDouble()) : start.toDouble();
+  const double last = whole ? std::trunc(end.toDouble()) : end.toDouble();
+  const auto gaps = static_cast<double>(steps - 1);
+  double step = (last - first) / gaps;
+  if (std::isinf(step)) step = steps == 2 ? 0 : last / gaps - first / gaps;
+  return internal::progression_between(steps, first, last, step, options);
+}
+
+Tensor linspace(const Tensor& start, const Tensor& end, int64_t steps, TensorOptions options) {
+  return composite::linspace(end_point(start), end_point(end), steps, options);
+}
+
+Tensor linspace(const Tensor& start, const Scalar& end, int64_t steps, TensorOptions options) {
+  return composite::linspace(end_point(start), end, steps, options);
+}
+
+Tensor linspace(const Scalar& start, const Tensor& end, int64_t steps, TensorOptions options) {
+  return composite::linspace(start, end_point(end), steps, options);
+}
+
+Tensor logspace(const Scalar& start, const Scalar& end, int64_t steps, double base,
+                TensorOptions options) {
+  const Tensor powers = composite::linspace(start, end, steps, options.dtype(kDouble));
+  return tensel::pow_out(powers, base, powers).to(options.dtype());
+}
+
+Tensor logspace(const Tensor& start, const Tensor& end, int64_t steps, double base,
+                TensorOptions options) {
+  return composite::logspace(end_point(start), end_point(end), steps, base, options);
+}
+
+Tensor logspace(const Tensor& start, const Scalar& end, int64_t steps, double base,
+                TensorOptions options) {
+  return composite::logspace(end_point(start), end, steps, base, options);
+}
+
+Tensor logspace(const Scalar& start, const Tensor& end, int64_t steps, double base,
+                TensorOptions options) {
+  return composite::logspace(start, end_point(end), steps, base, options);
+}
+
+Tensor hann_window(int64_t window_length, TensorOptions options) {
+  return composite::hann_window(window_length, true, options);
+}
+
+Tensor hann_window(int64_t window_length, bool periodic, TensorOptions options) {
+  return composite::hamming_window(window_length, periodic, 0.5, 0.5, options);
+}
+
+Tensor hamming_window(int64_t window_length, TensorOptions options) {
+  return composite::hamming_window(window_length, true, options);
+}
+
+Tensor hamming_window(int64_t window_length, bool periodic, TensorOptions options) {
+  return composite::hamming_window(window_length, periodic, 0.54, options);
+}
+
+Tensor hamming_window(int64_t window_length, bool periodic, double alpha, TensorOptions options) {
+  return composite::hamming_window(window_length, periodic, alpha, 0.46, options);
+}
+
+Tensor hamming_window(int64_t window_length, bool periodic, double alpha, double beta,
+                      TensorOptions options) {
+  const ScalarType dtype = options.dtype();
+  TENSEL_CHECK(is_floating(dtype), "a window needs a floating dtype, not ", dtype);
+  TENSEL_CHECK(window_length >= 0, "window_length must not be negative, but is ", window_length);
+  if (window_length <= 1) return tensel::ones({window_length}, options);
+  const auto period = static_cast<double>(periodic ? window_length : window_length - 1);
+  const Tensor window = internal::progression(window_length, 0.0, 2 * std::numbers::pi / period,
+                                              options.dtype(math_dtype(dtype)));
+  return window.cos_().mul_(-beta).add_(alpha).to(dtype);
 }
 
 }  // namespace tensel::composite

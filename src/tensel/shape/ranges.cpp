@@ -7,4 +7,9 @@ Spec progression_shape(int64_t count, const Scalar& /*start*/, const Scalar& /*s
   return {count, options.dtype()};
 }
 
+Spec progression_between_shape(int64_t count, double /*start*/, double /*end*/, double /*step*/,
+                               TensorOptions options) {
+  return {count, options.dtype()};
+}
+
 }  // namespace tensel::shape

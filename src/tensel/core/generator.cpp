@@ -1,0 +1,68 @@
+#include "tensel/core/generator.h"
+
+#include <unistd.h>
+
+#include <atomic>
+
+#include "tensel/core/ref_count.h"
+
+namespace tensel {
+
+struct Generator::State {
+  std::atomic<uint64_t> seed;
+  std::atomic<uint64_t> offset = 0;
+  RefCount references = {};
+};
+
+Generator::Generator(uint64_t seed) : state_(new State{seed}) {}
+
+Generator::Generator(const Generator& other) : state_(other.state_) {
+  if (defined()) state_->references.retain();
+}
+
+Generator::~Generator() {
+  if (defined() && state_->references.release()) delete state_;
+}
+
+Generator::State& Generator::state() const {
+  TENSEL_CHECK(defined(), "the generator is undefined");
+  return *state_;
+}
+
+uint64_t Generator::current_seed() const { return state().seed; }
+
+void Generator::set_current_seed(uint64_t seed) const {
+  state().seed = seed;
+  set_offset(0);
+}
+
+uint64_t Generator::seed() const {
+  uint64_t seed = 0;
+  TENSEL_CHECK(getentropy(&seed, sizeof(seed)) == 0, "the operating system gave no random seed");
+  set_current_seed(seed);
+  return seed;
+}
+
+uint64_t Generator::get_offset() const { return state().offset; }
+void Generator::set_offset(uint64_t offset) const { state().offset = offset; }
+uint64_t Generator::next_offset() const { return state().offset++; }
+
+Generator Generator::clone() const {
+  Generator copy(current_seed());
+  copy.set_offset(get_offset());
+  return copy;
+}
+
+const Generator& detail::getDefaultCPUGenerator() {
+  // Never destroyed, so that other static objects' destructors may use it.
+  static const Generator* const generator = [] {
+    Generator seeded(0);
+    seeded.seed();
+    return new Generator(std::move(seeded));
+  }();
+  return *generator;
+}
+
+void manual_seed(uint64_t seed) { detail::getDefaultCPUGenerator().set_current_seed(seed); }
+
+}  // namespace tensel
