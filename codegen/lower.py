@@ -104,7 +104,7 @@ class _FamilyLowering:
             return f"shape::{kernel.shape}({', '.join(arguments)})"
 
         # Indices are checked by the kernel, even where there is nothing to write.
-        always_runs = bool(op.signature.of_type("IndexTensor"))
+        always_runs = bool(op.signature.of_type("IndexTensor", "TensorList"))
         if op.signature.mutates:
             statements.append("dispatch::check_target(self);")
             statements += [] if kernel.shape in ("self", "kernel") else [f"{shape_call('void')};"]

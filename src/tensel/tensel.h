@@ -3,6 +3,7 @@
 
 #include "tensel/composite/from_data.h"
 #include "tensel/composite/operators.h"
+#include "tensel/composite/tensor_index.h"
 #include "tensel/core/visit_dtype.h"
 #include "tensel/cuda/runtime.h"
 #include "tensel/ops/functions.h"

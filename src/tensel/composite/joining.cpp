@@ -1,0 +1,114 @@
+#include "tensel/ops/composite/joining.h"
+
+#include "tensel/composite/windows.h"
+#include "tensel/dispatch/arguments.h"
+
+namespace tensel::composite {
+namespace {
+
+/// What the inputs of a join decide together.
+struct Inputs {
+  explicit Inputs(TensorList tensors)
+      : device(dispatch::list_device(dispatch::as_bases(tensors))), dtype(tensors[0].dtype()) {
+    for (const Tensor& tensor : tensors) {
+      same_dtype &= tensor.dtype() == dtype;
+      contiguous &= tensor.is_contiguous();
+      dtype = promote_types(dtype, tensor.dtype());
+    }
+  }
+
+  Device device;
+  ScalarType dtype;
+  bool same_dtype = true;
+  bool contiguous = true;
+};
+
+/// A tensor of size [0] joins with anything.
+bool is_skipped(const Tensor& tensor) { return tensor.dim() == 1 && tensor.numel() == 0; }
+
+MemoryFormat common_format(TensorList tensors) {
+  const MemoryFormat format = suggested_format(tensors[0]);
+  if (format == MemoryFormat::Contiguous) return format;
+  for (const Tensor& tensor : tensors) {
+    if (suggested_format(tensor) != format) return MemoryFormat::Contiguous;
+  }
+  return format;
+}
+
+/// The elements that lie outside `dim` in the memory of a packed tensor.
+int64_t rows_outside(IntList sizes, int64_t dim, MemoryFormat format) {
+  const int64_t before = product(sizes.slice(0, dim));
+  if (format == MemoryFormat::Contiguous || dim == 0) return before;
+  return dim == 1 ? before * product(sizes.slice(2)) : before / sizes[1];
+}
+
+DimVector cat_sizes(TensorList tensors, const Tensor& model, int64_t dim) {
+  DimVector sizes(model.sizes());
+  sizes[dim] = 0;
+  for (const Tensor& tensor : tensors) {
+    if (is_skipped(tensor)) continue;
+    const IntList own = tensor.sizes();
+    bool matches = own.size() == sizes.size();
+    for (int64_t d = 0; matches && d < sizes.ssize(); ++d) matches = d == dim || own[d] == sizes[d];
+    TENSEL_CHECK(matches, "sizes must match except at dimension ", dim, ", but tensor ",
+                 &model - tensors.begin(), " has ", model.sizes(), " and tensor ",
+                 &tensor - tensors.begin(), " has ", own);
+    sizes[dim] = checked_add(sizes[dim], own[dim]);
+  }
+  return sizes;
+}
+
+}  // namespace
+
+Tensor cat(TensorList tensors, int64_t dim) {
+  const Inputs inputs(tensors);
+  const Tensor* model = nullptr;
+  for (const Tensor& tensor : tensors) {
+    TENSEL_CHECK(tensor.dim() > 0, "tensor ", &tensor - tensors.begin(),
+                 " is 0-dim, and has no dimension to join along");
+    if (model == nullptr && !is_skipped(tensor)) model = &tensor;
+  }
+  if (model == nullptr) return allocate({0}, inputs.dtype, inputs.device);
+  dim = wrap_dim(dim, model->dim());
+
+  const MemoryFormat format = common_format(tensors);
+  Tensor result = allocate_in(format, cat_sizes(tensors, *model, dim), inputs.dtype, inputs.device);
+  bool packed = inputs.contiguous;
+  if (format != MemoryFormat::Contiguous) {
+    packed = true;
+    for (const Tensor& tensor : tensors) packed &= tensor.is_contiguous(format);
+  }
+  if (packed && inputs.same_dtype) {
+    internal::join_rows_(result, tensors, rows_outside(result.sizes(), dim, format));
+    return result;
+  }
+  int64_t start = 0;
+  for (const Tensor& tensor : tensors) {
+    if (is_skipped(tensor)) continue;
+    dispatch::copy(window(result, dim, start, tensor.size(dim)), tensor);
+    start += tensor.size(dim);
+  }
+  return result;
+}
+
+Tensor stack(TensorList tensors, int64_t dim) {
+  TENSEL_CHECK(!tensors.empty(), "expected at least one tensor");
+  const Inputs inputs(tensors);
+  DimVector sizes(tensors[0].sizes());
+  for (const Tensor& tensor : tensors) {
+    TENSEL_CHECK(tensor.sizes() == sizes, "sizes must be equal, but tensor 0 has ", IntList(sizes),
+                 " and tensor ", &tensor - tensors.begin(), " has ", tensor.sizes());
+  }
+  if (!inputs.contiguous || !inputs.same_dtype) {
+    std::vector<Tensor> slices;
+    slices.reserve(tensors.size());
+    for (const Tensor& tensor : tensors) slices.push_back(tensor.unsqueeze(dim));
+    return composite::cat(slices, dim);
+  }
+  sizes.insert_at(dim, tensors.ssize());
+  Tensor result = allocate(sizes, inputs.dtype, inputs.device);
+  internal::join_rows_(result, tensors, rows_outside(sizes, dim, MemoryFormat::Contiguous));
+  return result;
+}
+
+}  // namespace tensel::composite

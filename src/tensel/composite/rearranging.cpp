@@ -1,0 +1,82 @@
+#include "tensel/ops/composite/rearranging.h"
+
+#include <algorithm>
+
+#include "tensel/composite/windows.h"
+#include "tensel/dispatch/arguments.h"
+
+namespace tensel::composite {
+namespace {
+
+/// Copies the two blocks that each shifted dimension from `dim` on falls into.
+void copy_rolled(const Tensor& target, const Tensor& source, IntList shifts, int64_t dim) {
+  while (dim < shifts.ssize() && shifts[dim] == 0) ++dim;
+  if (dim == shifts.ssize()) return dispatch::copy(target, source);
+  const int64_t shift = shifts[dim];
+  const int64_t rest = source.size(dim) - shift;
+  copy_rolled(window(target, dim, 0, shift), window(source, dim, rest, shift), shifts, dim + 1);
+  copy_rolled(window(target, dim, shift, rest), window(source, dim, 0, rest), shifts, dim + 1);
+}
+
+/// Keeps the diagonals from `lowest` to `highest`, taking them from `source` if there is one.
+void keep_band(const Tensor& self, const std::optional<Tensor>& source, int64_t lowest,
+               int64_t highest) {
+  lowest = std::clamp(lowest, -self.size(-2), self.size(-1));
+  highest = std::clamp(highest, -self.size(-2), self.size(-1));
+  if (self.is_contiguous()) {
+    internal::keep_band_(self, source, lowest, highest);
+  } else if (const Tensor transposed = self.mT(); transposed.is_contiguous()) {
+    internal::keep_band_(transposed, std::nullopt, -highest, -lowest);
+  } else {
+    self.copy_(internal::keep_band_(self.contiguous(), std::nullopt, lowest, highest));
+  }
+}
+
+Tensor band(const Tensor& self, int64_t lowest, int64_t highest) {
+  if (!self.is_contiguous()) {
+    Tensor result = self.contiguous();
+    keep_band(result, std::nullopt, lowest, highest);
+    return result;
+  }
+  Tensor result = allocate(self.sizes(), self.dtype(), self.device());
+  keep_band(result, self, lowest, highest);
+  return result;
+}
+
+}  // namespace
+
+Tensor roll(const Tensor& self, IntList shifts, IntList dims) {
+  if (dims.empty() && shifts.size() == 1) {
+    Tensor result = composite::roll(self.reshape({-1}), shifts, {0});
+    result.impl().set_contiguous(self.sizes());
+    return result;
+  }
+  TENSEL_CHECK(!shifts.empty() && shifts.size() == dims.size(), "shifts ", shifts,
+               " must have one entry for each of dims ", dims);
+  if (self.numel() == 0) return self.clone();
+  DimVector totals(self.dim(), 0);
+  for (size_t i = 0; i < dims.size(); ++i) {
+    const int64_t size = self.size(dims[i]);
+    int64_t& total = totals[wrap_dim(dims[i], self.dim())];
+    const int64_t shift = shifts[i] % size;
+    total += shift > 0 ? shift - size : shift;
+    if (total < 0) total += size;
+  }
+  Tensor result = allocate_in(suggested_format(self), self.sizes(), self.dtype(), self.device());
+  copy_rolled(result, self, totals, 0);
+  return result;
+}
+
+Tensor tril(const Tensor& self, int64_t diagonal) { return band(self, INT64_MIN, diagonal); }
+
+void tril_(const Tensor& self, int64_t diagonal) {
+  keep_band(self, std::nullopt, INT64_MIN, diagonal);
+}
+
+Tensor triu(const Tensor& self, int64_t diagonal) { return band(self, diagonal, INT64_MAX); }
+
+void triu_(const Tensor& self, int64_t diagonal) {
+  keep_band(self, std::nullopt, diagonal, INT64_MAX);
+}
+
+}  // namespace tensel::composite

@@ -1,0 +1,162 @@
+// A flip is a copy whose source strides may be negative.
+#include <algorithm>
+
+#include "tensel/cpu/move_bytes.h"
+#include "tensel/cpu/tiling.h"
+#include "tensel/ops/kernels/rearranging.h"
+#include "tensel/runtime/highway_targets.h"
+#include "tensel/runtime/parallel.h"
+// After highway_targets.h. Every target's byte shuffle spans 16 bytes, so the baseline serves all.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tensel::cpu {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr int64_t kShuffleBytes = 16;
+
+/// Rows of items, to be written one after another. An item is bytes that stay in order.
+struct Items {
+  char* out;
+  const char* in;
+  int64_t bytes;
+  int64_t columns, column_stride;
+  int64_t rows, row_stride;
+
+  int64_t row_bytes() const { return columns * bytes; }
+};
+
+/// Reverses the items within each whole run of `columns` that 16 bytes hold.
+class Reversal {
+ public:
+  Reversal(int64_t item_bytes, int64_t columns, int64_t runs, int64_t skipped) {
+    alignas(kShuffleBytes) uint8_t picks[kShuffleBytes] = {};
+    uint8_t* next = picks;
+    for (int64_t r = 0; r < runs; ++r) {
+      for (int64_t c = columns - 1; c >= 0; --c) {
+        for (int64_t i = 0; i < item_bytes; ++i) {
+          *next++ = static_cast<uint8_t>(skipped + (r * columns + c) * item_bytes + i);
+        }
+      }
+    }
+    picks_ = hn::Load(Bytes(), picks);
+  }
+
+  /// Reads and writes 16 bytes.
+  void operator()(char* to, const char* from) const {
+    const auto loaded = hn::LoadU(Bytes(), reinterpret_cast<const uint8_t*>(from));
+    hn::StoreU(hn::TableLookupBytes(loaded, picks_), Bytes(), reinterpret_cast<uint8_t*>(to));
+  }
+
+ private:
+  using Bytes = hn::CappedTag<uint8_t, kShuffleBytes>;
+  hn::Vec<Bytes> picks_;
+};
+
+void copy_items(const Items& items, int64_t first_column = 0) {
+  visit_mover(items.bytes, [&](auto move) {
+    const auto [out, in, bytes, columns, column_stride, rows, row_stride] = items;
+    for (int64_t r = 0; r < rows; ++r) {
+      for (int64_t c = first_column; c < columns; ++c) {
+        move(out + (r * columns + c) * bytes, in + r * row_stride + c * column_stride);
+      }
+    }
+  });
+}
+
+/// For adjacent rows that are shorter than a shuffle, such as RGB to BGR.
+void reverse_short_rows(Items items) {
+  const int64_t row_bytes = items.row_bytes();
+  const int64_t runs = kShuffleBytes / row_bytes;
+  const Reversal reverse(items.bytes, items.columns, runs, 0);
+  const int64_t step = runs * row_bytes;
+  const int64_t steps = (items.rows * row_bytes - kShuffleBytes) / step + 1;
+  char* out = items.out;
+  const char* in = items.in + items.bytes - row_bytes;
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < steps; ++i) reverse(out + i * step, in + i * step);
+  items.out += steps * step;
+  items.in += steps * step;
+  items.rows -= steps * runs;
+  copy_items(items);
+}
+
+void reverse_long_rows(const Items& items) {
+  const int64_t row_bytes = items.row_bytes();
+  const int64_t columns = kShuffleBytes / items.bytes;
+  const int64_t step = columns * items.bytes;
+  const int64_t steps = (row_bytes - kShuffleBytes) / step + 1;
+  const Reversal reverse(items.bytes, columns, 1, kShuffleBytes - step);
+  for (int64_t r = 0; r < items.rows; ++r) {
+    char* out = items.out + r * row_bytes;
+    const char* in = items.in + r * items.row_stride + items.bytes - kShuffleBytes;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < steps; ++i) reverse(out + i * step, in - i * step);
+    // Items that fill a shuffle exactly can end with one that overlaps the one before.
+    if (step == kShuffleBytes) reverse(out + row_bytes - step, in - row_bytes + step);
+  }
+  if (step != kShuffleBytes) copy_items(items, steps * columns);
+}
+
+void flip_items(const Items& items) {
+  constexpr int64_t kTooFewToShuffle = 32;
+  if (items.column_stride != -items.bytes || 2 * items.bytes > kShuffleBytes ||
+      items.columns * items.rows < kTooFewToShuffle) {
+    return copy_items(items);
+  }
+  if (items.row_bytes() >= kShuffleBytes) return reverse_long_rows(items);
+  items.row_stride == items.row_bytes() ? reverse_short_rows(items) : copy_items(items);
+}
+
+}  // namespace
+
+void flip(const TensorBase& result, const TensorBase& self, DimSet dims) {
+  IterationPlan plan(self.sizes(), 2);
+  plan.set_tensor(0, result.impl());
+  plan.set_tensor(1, self.impl());
+  const DimVector order = dims_by_stride(result.strides());
+  for (int64_t d = 0; d < plan.rank; ++d) {
+    if (!dims.contains(d) || plan.sizes[d] == 1) continue;
+    plan.data[1] += (plan.sizes[d] - 1) * plan.strides[1][d];
+    plan.strides[1][d] = -plan.strides[1][d];
+  }
+  plan.arrange(order);
+
+  // An innermost dimension that stays in order becomes part of the item, unless it is worth
+  // cutting.
+  constexpr int64_t kTileBytes = 32768;
+  int64_t bytes = self.element_size();
+  const bool in_order = plan.strides[1][0] == bytes;
+  const bool cuts_items = in_order && plan.sizes[0] * bytes > kTileBytes;
+  if (in_order && !cuts_items) {
+    bytes *= std::exchange(plan.sizes[0], 1);
+    DimVector unchanged;
+    for (int64_t d = 0; d < plan.rank; ++d) unchanged.push_back(d);
+    plan.arrange(unchanged);
+  }
+  Tiling tiling = {0, 1, plan.sizes[0], plan.sizes[1]};
+  if (tiling.columns * tiling.rows * bytes > kTileBytes) {
+    tiling.columns = std::min(tiling.columns, kTileBytes / bytes);
+    tiling.rows = std::min(tiling.rows, kTileBytes / (tiling.columns * bytes));
+  }
+
+  const DimSet all = DimSet::all(plan.rank);
+  const int64_t grain = grain_for(tiling.columns * tiling.rows * bytes / 4);
+  parallel_for(0, TileWalk::count(plan, tiling, all), grain, [&](int64_t first, int64_t last) {
+    for (TileWalk walk(plan, tiling, all, first); first < last; ++first, walk.advance()) {
+      char* out = plan.data[0] + walk.offset(0);
+      const char* in = plan.data[1] + walk.offset(1);
+      if (cuts_items) {
+        std::memcpy(out, in, walk.columns() * bytes);
+      } else {
+        flip_items(
+            {out, in, bytes, walk.columns(), plan.strides[1][0], walk.rows(), plan.strides[1][1]});
+      }
+    }
+  });
+}
+
+}  // namespace tensel::cpu
+HWY_AFTER_NAMESPACE();

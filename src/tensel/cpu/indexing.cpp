@@ -1,0 +1,76 @@
+// Gathers. Their results are new, so they check each index as they use it.
+#include "tensel/ops/kernels/indexing.h"
+
+#include "tensel/core/visit_dtype.h"
+#include "tensel/cpu/indexed_tile.h"
+#include "tensel/cpu/move_bytes.h"
+#include "tensel/runtime/parallel.h"
+
+namespace tensel::cpu {
+namespace {
+
+void gather_tile(const IndexedTile& tile) {
+  if (tile.has_whole_rows()) {
+    return visit_mover(tile.columns * tile.width, [&](auto move) { for_each_row(tile, move); });
+  }
+  visit_width(tile.width, [&]<class T>() {
+    for_each_element(tile, [](char* to, const char* from) { std::memcpy(to, from, sizeof(T)); });
+  });
+}
+
+void run_gather(IndexPlan&& plan) {
+  plan.arrange_for_gather();
+  const IndexedTiles tiles(plan);
+  const int64_t cost = plan.indices_are_constant(0) ? 1 : 4;
+  parallel_for(0, tiles.count(), grain_for(tiles.elements_per_tile() * cost),
+               [&](int64_t first, int64_t last) {
+                 tiles.visit(first, last, [](const IndexedTile& tile) { gather_tile(tile); });
+               });
+}
+
+}  // namespace
+
+void gather_elements(const TensorBase& result, const TensorBase& self, int64_t dim,
+                     const TensorBase& index, bool wraps) {
+  if (result.numel() == 0) return;
+  if (self.dim() == 1) return gather_slices(result, self, dim, index, wraps);
+  run_gather(IndexPlan(result.impl(), self.impl(), dim, index.impl(), wraps));
+}
+
+void gather_slices(const TensorBase& result, const TensorBase& self, IntList dims,
+                   ArrayRef<TensorBase> indices, bool subscript) {
+  if (result.numel() == 0 || self.numel() == 0) {
+    return check_indices(self.impl(), dims, indices, subscript);
+  }
+  if (dims.size() == 1) {
+    const auto tile =
+        single_tile(result.impl(), self.impl(), dims[0], indices[0].impl(), subscript);
+    if (tile) return gather_tile(*tile);
+  }
+  const IndexedShape shape(self.sizes(), dims, indices);
+  run_gather(IndexPlan(result.impl(), self.impl(), dims, indices, shape, subscript));
+}
+
+TensorBase repeated_positions(const TensorBase& repeats) {
+  const IntList counts(repeats.const_data_ptr<int64_t>(), static_cast<size_t>(repeats.numel()));
+  int64_t total = 0;
+  for (const int64_t count : counts) {
+    TENSEL_CHECK(count >= 0, "repeats must not be negative, but one is ", count);
+    total = checked_add(total, count);
+  }
+  TensorBase result = allocate({total}, kLong);
+  int64_t* out = result.data_ptr<int64_t>();
+  const int64_t* end = out + total;
+  // A fixed first run spares short counts a mispredicted branch; later ones overwrite the excess.
+  constexpr int64_t kRun = 8;
+  for (int64_t i = 0; i < counts.ssize(); out += counts[i++]) {
+    if (counts[i] <= kRun && end - out >= kRun) {
+      std::fill_n(out, kRun, i);
+    } else {
+      std::fill_n(out, counts[i], i);
+    }
+  }
+  return result;
+}
+
+}  // namespace tensel::cpu
