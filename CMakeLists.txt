@@ -3,6 +3,7 @@ project(tensel VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "PyTorch's tensors as a small static C++20 library")
 
 option(TENSEL_NATIVE "Compile the kernels for this machine's processor alone" OFF)
+option(TENSEL_PYTHON_MODULE "Build the Python module" OFF)
 set(TENSEL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests" OFF)
@@ -16,6 +17,9 @@ include(GNUInstallDirs)
 include(cmake/Generate.cmake)
 include(cmake/Library.cmake)
 include(cmake/Install.cmake)
+if(TENSEL_PYTHON_MODULE)
+  include(cmake/PythonModule.cmake)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   add_subdirectory(examples)

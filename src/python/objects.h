@@ -1,0 +1,50 @@
+// tensel's values as Python objects, and back.
+#pragma once
+
+#include <optional>
+
+#include "python/interpreter.h"
+#include "tensel/ops/tensor.h"
+
+namespace tensel::python {
+
+struct TensorObject {
+  PyObject header;
+  Tensor tensor;
+  PyObject* weak_references;
+};
+
+extern PyTypeObject* tensor_type;
+
+inline bool is_tensor(PyObject* object) { return PyObject_TypeCheck(object, tensor_type) != 0; }
+/// `object` is a tensor.
+inline const Tensor& unwrap(PyObject* object) {
+  return reinterpret_cast<TensorObject*>(object)->tensor;
+}
+
+// Each returns a new reference, or throws.
+/// An undefined tensor becomes None.
+PyObject* wrap(Tensor tensor);
+PyObject* wrap(const Scalar& number);
+PyObject* wrap(ScalarType dtype);
+PyObject* wrap(Device device);
+PyObject* wrap_size(IntList sizes);
+PyObject* wrap_tuple(IntList values);
+
+/// How far a conversion goes. Exact ones run no Python code. Lenient ones also take NumPy's
+/// scalars, one-element tensors and whatever has `__index__`.
+enum class Matching : uint8_t { Exact, Lenient };
+
+// Each gives nothing for an object of another type, and throws for a value out of range.
+std::optional<int64_t> to_integer(PyObject* object, Matching matching = Matching::Lenient);
+std::optional<Scalar> to_scalar(PyObject* object, Matching matching = Matching::Lenient);
+std::optional<ScalarType> to_dtype(PyObject* object);
+std::optional<Device> to_device(PyObject* object);
+std::optional<MemoryFormat> to_memory_format(PyObject* object);
+const Storage* to_storage(PyObject* object);
+
+/// Finds the constants that the package defines, and adds Size.
+void define_constants(PyObject* module);
+void define_tensor(PyObject* module);
+
+}  // namespace tensel::python

@@ -1,0 +1,3 @@
+"""Layers for inference, as functions."""
+
+from tensel.nn import functional as functional

@@ -1,0 +1,5 @@
+"""Activations and layers. A function defined here replaces a declared one."""
+
+from __future__ import annotations
+
+from tensel._declared.layers import *  # noqa: F403

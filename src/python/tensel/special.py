@@ -1,0 +1,3 @@
+"""The operators declared as `special_<name>`. A function defined here replaces a declared one."""
+
+from tensel._declared.special import *  # noqa: F403
