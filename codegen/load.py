@@ -13,7 +13,7 @@ _KEYS_BY_BODY = {
     "formula": (*_TYPING_KEYS, "wraps_numbers"),
     "reduce": (*_TYPING_KEYS, "formula", "scalar_check"),
     "view": ("scalar_check", "infer_size"),
-    "kernel": (*_TYPING_KEYS, "scalar_check", "infer_size", "contiguous", "shape"),
+    "kernel": (*_TYPING_KEYS, "scalar_check", "infer_size", "contiguous", "shape", "kernel_name"),
     "composite": (*_TYPING_KEYS, "scalar_check", "infer_size", "contiguous"),
 }
 _KEYS = {*_COMMON_KEYS, *_BODIES, *(key for keys in _KEYS_BY_BODY.values() for key in keys)}
@@ -64,7 +64,8 @@ def _load_body(kind: str, fields: dict[str, Node], name: str) -> model.Body:
     if "cpu" not in devices:
         raise node.error("every kernel needs a cpu version")
     shape = _function_name(fields["shape"]) if "shape" in fields else f"{name.strip('_')}_shape"
-    return model.Kernel(devices, shape)
+    function = _function_name(fields["kernel_name"]) if "kernel_name" in fields else name
+    return model.Kernel(devices, shape, function)
 
 
 def _load_variants(node: Node | None, signature: model.Signature, internal: bool) -> frozenset[str]:

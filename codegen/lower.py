@@ -95,8 +95,8 @@ class _FamilyLowering:
         def call(result: str, outputs: Sequence[tuple[str, str]] = ()) -> str:
             leading = [Parameter("const TensorBase&", name) for name, _ in outputs]
             for device in kernel.devices:
-                self.declare(device, result, op.name, [*leading, *parameters])
-            text = f"{op.name}({', '.join([value for _, value in outputs] + arguments)})"
+                self.declare(device, result, kernel.function, [*leading, *parameters])
+            text = f"{kernel.function}({', '.join([value for _, value in outputs] + arguments)})"
             return f"TENSEL_ON_DEVICE(device_, {text});" if kernel.devices[1:] else f"cpu::{text};"
 
         def shape_call(result: str) -> str:

@@ -117,6 +117,7 @@ class View:
 class Kernel:
     devices: tuple[str, ...]
     shape: str  # A function's name, "self" or "kernel".
+    function: str
 
 
 @dataclass(frozen=True)

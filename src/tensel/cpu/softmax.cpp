@@ -1,0 +1,178 @@
+// Softmax along the rows of a block, or down its columns with a lane for each.
+#include <cmath>
+
+#include "tensel/cpu/staging.h"
+#include "tensel/ops/kernels/normalization.h"
+#include "tensel/runtime/highway_targets.h"
+#include "tensel/runtime/parallel.h"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tensel/cpu/softmax.cpp"
+#include <hwy/foreach_target.h>
+
+#include "tensel/cpu/row_lanes.h"
+#include "tensel/math/exponential.h"
+#include "tensel/math/logarithm.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tensel::cpu::HWY_NAMESPACE {
+namespace {
+
+constexpr int64_t kMostColumns = 512;
+/// Sums are gathered in runs of this many terms per lane, which keeps long ones accurate.
+constexpr int64_t kRun = 256;
+
+/// exp, with masked scores kept off its slow path.
+template <class T>
+HWY_INLINE Vec<T> weight_of(Vec<T> score) {
+  const auto vanishes = hn::Lt(score, splat<T>(sizeof(T) == 4 ? -104 : -746));
+  return hn::IfThenZeroElse(vanishes, lanes::exp(hn::IfThenZeroElse(vanishes, score)));
+}
+
+template <class T>
+HWY_FLATTEN void softmax_rows(const Block& block, bool logarithm) {
+  const int64_t count = block.columns;
+  for (int64_t r = 0; r < block.rows; ++r) {
+    const T* in = static_cast<const T*>(block.in) + r * block.stride;
+    T* out = static_cast<T*>(block.out) + r * block.stride;
+    const Vec<T> peak = splat(largest_of(in, count));
+    double total = 0;
+    for (int64_t first = 0; first < count; first += kRun * kLanes<T>) {
+      Vec<T> sum = splat<T>(0);
+      for_vectors<T>(first, std::min(count, first + kRun * kLanes<T>), [&](auto at) TENSEL_LANES {
+        const Vec<T> weight = weight_of<T>(at.load(in, -kInfinity<T>) - peak);
+        sum = sum + weight;
+        if (!logarithm) at.store(weight, out);
+      });
+      total += lanes::fold_lanes<T>(sum, Sum());
+    }
+    if (logarithm) {
+      const Vec<T> shift = splat(std::log(static_cast<T>(total)));
+      for_vectors<T>(0, count,
+                     [&](auto at) TENSEL_LANES { at.store(at.load(in) - peak - shift, out); });
+    } else {
+      const Vec<T> scale = splat(1 / static_cast<T>(total));
+      for_vectors<T>(0, count, [&](auto at) TENSEL_LANES { at.store(at.load(out) * scale, out); });
+    }
+  }
+}
+
+/// For at most kMostColumns.
+template <class T>
+HWY_FLATTEN void softmax_columns(const Block& block, bool logarithm) {
+  const auto [target, source, rows, columns, stride] = block;
+  HWY_ALIGN T peaks[kMostColumns];
+  HWY_ALIGN T sums[kMostColumns];
+  HWY_ALIGN T totals[kMostColumns];
+  for (int64_t i = 0; i < columns; i += kLanes<T>) {
+    lanes::store(splat(-kInfinity<T>), peaks + i);
+    lanes::store(splat<T>(0), sums + i);
+    lanes::store(splat<T>(0), totals + i);
+  }
+  const T* in = static_cast<const T*>(source);
+  for (int64_t r = 0; r < rows; ++r, in += stride) {
+    for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
+      lanes::store(hn::Max(lanes::load(peaks + at.index), at.load(in)), peaks + at.index);
+    });
+  }
+
+  in = static_cast<const T*>(source);
+  T* out = static_cast<T*>(target);
+  for (int64_t r = 1; r <= rows; ++r, in += stride, out += stride) {
+    for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
+      const Vec<T> weight = weight_of<T>(at.load(in) - lanes::load(peaks + at.index));
+      lanes::store(lanes::load(sums + at.index) + weight, sums + at.index);
+      if (!logarithm) at.store(weight, out);
+    });
+    if (r % kRun != 0 && r < rows) continue;
+    for (int64_t i = 0; i < columns; i += kLanes<T>) {
+      Vec<T> total = lanes::load(totals + i) + lanes::load(sums + i);
+      if (r == rows) total = logarithm ? lanes::log(total) : splat<T>(1) / total;
+      lanes::store(total, totals + i);
+      lanes::store(splat<T>(0), sums + i);
+    }
+  }
+
+  in = static_cast<const T*>(source);
+  out = static_cast<T*>(target);
+  for (int64_t r = 0; r < rows; ++r, in += stride, out += stride) {
+    for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
+      const Vec<T> total = lanes::load(totals + at.index);
+      at.store(
+          logarithm ? at.load(in) - lanes::load(peaks + at.index) - total : at.load(out) * total,
+          out);
+    });
+  }
+}
+
+void softmax_block(const Block& block, bool is_double, bool by_columns, bool logarithm) {
+  if (by_columns)
+    return (is_double ? softmax_columns<double> : softmax_columns<float>)(block, logarithm);
+  (is_double ? softmax_rows<double> : softmax_rows<float>)(block, logarithm);
+}
+
+}  // namespace
+}  // namespace tensel::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tensel::cpu {
+namespace {
+
+constexpr int64_t kShortLine = 16;
+
+/// A line is the elements along `dim`. Lines come in groups, within which they are evenly spaced.
+void softmax_lines(const TensorBase& result, const TensorBase& self, int64_t dim, bool logarithm) {
+  const char* in = elements_like(result, self);
+  const ScalarType dtype = result.dtype();
+  const IntList sizes = result.sizes();
+  const int64_t length = sizes[dim];
+  const int64_t outer = product(IntList(sizes.begin(), sizes.begin() + dim));
+  const int64_t inner = product(IntList(sizes.begin() + dim + 1, sizes.end()));
+  const bool is_short = length <= kShortLine;
+  const bool spans_outer = inner == 1 || (inner < 8 && is_short && outer >= 16);
+  const int64_t groups = spans_outer ? inner : outer;
+  const int64_t lines = spans_outer ? outer : inner;
+  const bool by_columns = spans_outer ? is_short && lines >= 16 : is_short || lines >= 8;
+  const Matrix all = spans_outer ? Matrix{result.data_ptr(), length * inner, inner, 1}
+                                 : Matrix{result.data_ptr(), 1, inner, length * inner};
+
+  const auto kernel = [&](const Block& block) {
+    TENSEL_FOR_TARGET(softmax_block)(block, dtype == kDouble, by_columns, logarithm);
+  };
+  const auto run = [&](int64_t group, int64_t first, int64_t count) {
+    const Matrix out = part_of(all, element_size(dtype), group, first, 0);
+    const char* from = in + (static_cast<char*>(out.data) - static_cast<char*>(all.data));
+    transform(by_columns ? out.transposed() : out, from, dtype, by_columns ? length : count,
+              by_columns ? count : length, kernel);
+  };
+  if (groups == 1 && lines <= 64 && result.numel() <= 2048) return run(0, 0, lines);
+
+  // Columns stay in L2 from pass to pass, but are wide enough to read memory in long runs.
+  const int64_t step = by_columns
+                           ? std::clamp<int64_t>(((spans_outer ? 2048 : 32768) / length) & -64, 64,
+                                                 HWY_NAMESPACE::kMostColumns)
+                           : std::max<int64_t>(2048 / length, spans_outer ? 1 : lines);
+  const int64_t chunks = ceil_div(lines, step);
+  const int64_t grain = grain_for(4 * std::min(step, lines) * length);
+  parallel_for(0, groups * chunks, grain, [&](int64_t first, int64_t last) {
+    for (int64_t task = first; task < last; ++task) {
+      const int64_t line = (spans_outer ? task / groups : task % chunks) * step;
+      run(spans_outer ? task % groups : task / chunks, line, std::min(step, lines - line));
+    }
+  });
+}
+
+}  // namespace
+
+void softmax(const TensorBase& result, const TensorBase& self, int64_t dim,
+             std::optional<ScalarType> /*dtype*/) {
+  softmax_lines(result, self, dim, false);
+}
+
+void log_softmax(const TensorBase& result, const TensorBase& self, int64_t dim,
+                 std::optional<ScalarType> /*dtype*/) {
+  softmax_lines(result, self, dim, true);
+}
+
+}  // namespace tensel::cpu
+#endif
