@@ -1,6 +1,7 @@
 #include "tensel/cpu/drivers.h"
 #include "tensel/cpu/evaluator.h"
 #include "tensel/runtime/parallel.h"
+#include "tensel/runtime/transposed_dim.h"
 
 namespace tensel::cpu {
 namespace {
@@ -18,6 +19,37 @@ void share_tiles(const IterationPlan& plan, int64_t capacity, const Body& body) 
   parallel_for(0, count, grain, [&](int64_t first, int64_t last) {
     TileWalk walk(plan, tiling, dims, first);
     body(walk, last - first);
+  });
+}
+
+bool is_transposition(const IterationPlan& plan) {
+  const int64_t dim = transposed_dim(plan);
+  return plan.dtypes[0] == plan.dtypes[1] && dim != 0 && plan.sizes[0] >= kLongRow &&
+         plan.sizes[dim] >= kLongRow;
+}
+
+/// Larger tiles than other copies use. A large target's rows go around the cache if they are whole
+/// cache lines, since fetching them first costs more than the rest of the copy.
+void run_transposition(const IterationPlan& plan) {
+  constexpr int64_t kTileBytes = 4 * kBlockBytes;
+  constexpr int64_t kStreamingBytes = int64_t{8} << 20;
+  const int64_t width = element_size(plan.dtypes[0]);
+  auto address_bits = reinterpret_cast<uintptr_t>(plan.data[0]);
+  for (int64_t d = 1; d < plan.rank; ++d) address_bits |= plan.strides[0][d];
+  const bool streaming = plan.numel() >= kStreamingBytes / width && plan.strides[0][0] == width &&
+                         address_bits % kAlignment == 0;
+  share_tiles(plan, kTileBytes / width, [&](TileWalk& walk, int64_t count) {
+    const Scratch<char> block(streaming ? kTileBytes : 0);
+    for (; count > 0; --count, walk.advance()) {
+      const Tile target = walk.tile(0).tile;
+      const Tile staged = {block.data(), width, walk.columns() * width};
+      copy_tile(streaming ? staged : target, walk.tile(1).tile, walk.columns(), walk.rows(), width);
+      for (int64_t r = 0; streaming && r < walk.rows(); ++r) {
+        stream_bytes(target.data + r * target.row_stride, staged.data + r * staged.row_stride,
+                     staged.row_stride);
+      }
+    }
+    if (streaming) finish_streaming();
   });
 }
 
@@ -39,6 +71,7 @@ void run_formula(const Formula& formula, const IterationPlan& plan, ScalarType d
 }
 
 void run_copy(const IterationPlan& plan) {
+  if (is_transposition(plan)) return run_transposition(plan);
   const ScalarType dtype = plan.dtypes[0];
   const int64_t width = element_size(dtype);
   const bool streaming = should_stream(plan);

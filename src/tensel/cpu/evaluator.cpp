@@ -23,6 +23,11 @@ TENSEL_ALWAYS_INLINE void copy_short(char* target, const char* source, int64_t b
   *target = *source;
 }
 
+bool is_same(const TypedTile& a, const TypedTile& b) {
+  return a.tile.data == b.tile.data && a.tile.column_stride == b.tile.column_stride &&
+         a.tile.row_stride == b.tile.row_stride && a.dtype == b.dtype;
+}
+
 }  // namespace
 
 void BoundLoop::run_tail(Stream* streams, int64_t whole, int64_t count) const {
@@ -97,6 +102,8 @@ void Evaluator::operator()(const TypedTile* operands, int64_t columns, int64_t r
     } else if (operand.tile.column_stride == 0 && (by_rows || same_rows)) {
       tile = operand.dtype == dtype ? operand.tile : load(k, operand, 1, same_rows ? 1 : rows);
       tile = {tile.data, 0, same_rows ? 0 : tile.row_stride};
+    } else if (k > result_count && is_same(operand, operands[k - 1]) && dtype == loop_.dtype_of(k - 1)) {
+      tile = tiles[k - 1];
     } else {
       tile = in_place ? operand.tile : load(k, operand, columns, rows);
       tile.column_stride = element_size(dtype);

@@ -6,6 +6,7 @@
 #define TENSEL_CPU_FORMULA_LOOPS_H
 #endif
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <type_traits>
@@ -88,14 +89,20 @@ class FoldLoops {
       V total = identity;
       int64_t i = 0;
       if (columns >= 4 * kLanes) {
-        V b = identity, c = identity, d = identity;
-        for (; i + 4 * kLanes <= columns; i += 4 * kLanes) {
-          total = combine(total, m::load(row + i));
-          b = combine(b, m::load(row + i + kLanes));
-          c = combine(c, m::load(row + i + 2 * kLanes));
-          d = combine(d, m::load(row + i + 3 * kLanes));
+        // Four distant quarters keep more reads from memory in flight than one stream does.
+        const int64_t quarter = columns / (4 * kLanes) * kLanes;
+        constexpr int64_t kMostTerms = 32;  // Added one after another, before accuracy suffers.
+        while (i < quarter) {
+          V a = identity, b = identity, c = identity, d = identity;
+          for (const int64_t end = std::min(quarter, i + kMostTerms * kLanes); i < end; i += kLanes) {
+            a = combine(a, m::load(row + i));
+            b = combine(b, m::load(row + i + quarter));
+            c = combine(c, m::load(row + i + 2 * quarter));
+            d = combine(d, m::load(row + i + 3 * quarter));
+          }
+          total = combine(total, combine(combine(a, b), combine(c, d)));
         }
-        total = combine(combine(total, b), combine(c, d));
+        i = 4 * quarter;
       }
       for (; i + kLanes <= columns; i += kLanes) total = combine(total, m::load(row + i));
       if (i < columns)

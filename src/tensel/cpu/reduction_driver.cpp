@@ -70,7 +70,8 @@ Layout choose_layout(IterationPlan& plan, const DeclaredReduction& reduction, Sc
   const ScalarType total_dtype = plan.dtypes[0];
   const bool strided = plan.strides[1][column_dim] != element_size(total_dtype);
   layout.buffered = reduction.map != nullptr || plan.dtypes[1] != total_dtype || strided;
-  const int64_t capacity = block_capacity(plan, dtype);
+  const bool whole_rows = layout.folds_rows && !layout.buffered;
+  const int64_t capacity = block_capacity(plan, dtype) * (whole_rows ? 8 : 1);
   const int64_t row_count = plan.sizes[row_dim];
   // Few enough that adding them one after another loses little accuracy.
   constexpr int64_t kFoldedRows = 16;
@@ -78,7 +79,7 @@ Layout choose_layout(IterationPlan& plan, const DeclaredReduction& reduction, Sc
   if (layout.folds_rows && plan.strides[1][column_dim] <= plan.strides[1][row_dim]) least_rows = 1;
   const int64_t columns = std::min(plan.sizes[column_dim], capacity / least_rows / 64 * 64);
   int64_t rows = capacity / columns;
-  if (!layout.buffered) rows = std::max(rows, kFoldedRows);
+  if (!layout.buffered && !whole_rows) rows = std::max(rows, kFoldedRows);
   if (!layout.folds_rows) rows = std::min(rows, 4 * kFoldedRows);
   layout.tiling = {column_dim, row_dim, columns, std::min(rows, row_count)};
   return layout;
