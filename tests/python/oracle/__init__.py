@@ -1,0 +1,1 @@
+"""Runs the same calls in PyTorch and in tensel, and compares what happens."""
