@@ -259,7 +259,7 @@ class Judge:
             self.counts[f"skipped: {reason}"] += 1
             return
         self.counts["mismatches"] += 1
-        wording = "".join(filter(str.isalpha, mismatch.text))[:60]
+        wording = "".join(filter(str.isalpha, mismatch.text.partition(" got (")[0]))[:60]
         key = (mismatch.kind, wording if mismatch.kind in ("raises", "accepts") else "")
         self._failures.setdefault(key, []).append((case, mismatch))
 

@@ -8,6 +8,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import torch
+
 
 @dataclass(frozen=True)
 class Skip:
@@ -18,7 +20,20 @@ class Skip:
     when: Callable = lambda case: True
 
 
+def _first_overlaps_itself(case):
+    x = case.args[0]
+    places = torch.arange(x.untyped_storage().nbytes()).as_strided(x.shape, x.stride())
+    return places.unique().numel() < x.numel()
+
+
 SKIPS = [
+    Skip(
+        "an output that overlaps itself is refused",
+        ".*",
+        "raises",
+        "elements share memory",
+        _first_overlaps_itself,
+    ),
     Skip("PyTorch has no kernel for the dtype", ".*", "accepts", "not implemented for '"),
     Skip(
         "an output may overlap an input",
