@@ -32,21 +32,13 @@ IndexRange block_of(IndexRange range, int64_t done, int64_t size) {
   return {range.first + done, std::min(size, range.count - done)};
 }
 
-}  // namespace
-
-void* GemmWorker::Buffer::reserve(int64_t bytes) {
-  if (data_ == nullptr || bytes > bytes_) {
-    release();
-    bytes_ = std::max<int64_t>(bytes, 1);
-    data_ = allocate_block(static_cast<size_t>(bytes_));
-  }
-  return data_;
-}
-
-Matrix GemmWorker::Buffer::matrix(int64_t rows, int64_t columns, int64_t width) {
+/// Contiguous rows of `width`-byte elements, spaced so that they spread over the cache's sets.
+Matrix spread_rows(Buffer& buffer, int64_t rows, int64_t columns, int64_t width) {
   const int64_t row_bytes = pad_to(columns * width, 64) | 64;
-  return {reserve(rows * row_bytes), row_bytes >> __builtin_ctzll(width), 1};
+  return {buffer.reserve(rows * row_bytes), row_bytes >> __builtin_ctzll(width), 1};
 }
+
+}  // namespace
 
 GemmWorker::GemmWorker(const GemmProblem& problem, const GemmPlan& plan, const GemmKernels& kernels)
     : problem_(problem),
@@ -73,7 +65,7 @@ void GemmWorker::compute_region(int64_t batch, IndexRange rows, IndexRange colum
   if (plan_.buffer_c && addend.data != nullptr) {
     addend = sums = gather(c_, addend, problem_.output_dtype, rows.count, columns.count);
   } else if (plan_.buffer_c) {
-    sums = c_.matrix(rows.count, columns.count, width_);
+    sums = spread_rows(c_, rows.count, columns.count, width_);
   }
 
   int64_t done = 0;
@@ -104,7 +96,7 @@ Matrix GemmWorker::fetch_b(int64_t batch, IndexRange depth, IndexRange columns) 
   const ScalarType dtype = problem_.input_dtype;
   Matrix b = part_of(problem_.product.b, element_size(dtype), batch, depth.first, columns.first);
   if (problem_.packer != nullptr) {
-    b = requested_.matrix(depth.count, columns.count, element_size(dtype));
+    b = spread_rows(requested_, depth.count, columns.count, element_size(dtype));
     (*problem_.packer)(
         {b.data, b.row_stride, batch, depth.first, depth.count, columns.first, columns.count});
   }
@@ -153,13 +145,13 @@ void GemmWorker::multiply_panels(Product& block) {
 
 Matrix GemmWorker::gather(Buffer& buffer, Matrix source, ScalarType dtype, int64_t rows,
                           int64_t columns) {
-  const Matrix target = buffer.matrix(rows, columns, width_);
+  const Matrix target = spread_rows(buffer, rows, columns, width_);
   if (dtype == accumulator_) {
     copy_matrix(target, source, rows, columns, width_);
     return target;
   }
   if (source.column_stride != 1) {
-    const Matrix narrow = narrow_.matrix(rows, columns, element_size(dtype));
+    const Matrix narrow = spread_rows(narrow_, rows, columns, element_size(dtype));
     copy_matrix(narrow, source, rows, columns, element_size(dtype));
     source = narrow;
   }
@@ -173,7 +165,7 @@ void GemmWorker::scatter(const Matrix& target, Matrix source, int64_t rows, int6
     if (target.column_stride == 1) {
       return convert_rows(target, dtype, source, accumulator_, rows, columns);
     }
-    const Matrix narrow = narrow_.matrix(rows, columns, element_size(dtype));
+    const Matrix narrow = spread_rows(narrow_, rows, columns, element_size(dtype));
     convert_rows(narrow, dtype, source, accumulator_, rows, columns);
     source = narrow;
   }

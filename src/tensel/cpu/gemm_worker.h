@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "tensel/core/allocator.h"
+#include "tensel/cpu/buffer.h"
 #include "tensel/cpu/gemm_plan.h"
 
 namespace tensel::cpu {
@@ -21,28 +21,6 @@ class GemmWorker {
   void compute(int64_t batch, IndexRange rows, IndexRange columns);
 
  private:
-  /// Memory that is allocated on first use, and grows.
-  class Buffer {
-   public:
-    Buffer() = default;
-    Buffer(const Buffer&) = delete;
-    Buffer& operator=(const Buffer&) = delete;
-    ~Buffer() { release(); }
-
-    void* reserve(int64_t bytes);
-    /// Contiguous rows of `width`-byte elements, spaced so that they spread over the cache's sets.
-    Matrix matrix(int64_t rows, int64_t columns, int64_t width);
-
-   private:
-    void release() noexcept {
-      if (data_ != nullptr) free_block(data_, static_cast<size_t>(bytes_));
-      data_ = nullptr;
-    }
-
-    void* data_ = nullptr;
-    int64_t bytes_ = 0;
-  };
-
   void compute_region(int64_t batch, IndexRange rows, IndexRange columns);
   Matrix fetch_b(int64_t batch, IndexRange depth, IndexRange columns);
   void multiply_block(Product& block);

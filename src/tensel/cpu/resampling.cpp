@@ -1,0 +1,107 @@
+#include "tensel/ops/kernels/resampling.h"
+
+#include <cstring>
+
+#include "tensel/core/visit_dtype.h"
+#include "tensel/cpu/images.h"
+#include "tensel/cpu/resampler.h"
+#include "tensel/runtime/parallel.h"
+
+namespace tensel::cpu {
+namespace {
+
+/// The input position nearest to each output, found in float as PyTorch does.
+void find_nearest(int64_t* positions, int64_t inputs, int64_t outputs,
+                  std::optional<double> scale) {
+  const float ratio = source_ratio<float>(inputs, outputs, scale, false);
+  for (int64_t o = 0; o < outputs; ++o) {
+    const float position = static_cast<float>(o) * ratio;
+    positions[o] =
+        position < static_cast<float>(inputs - 1) ? static_cast<int64_t>(position) : inputs - 1;
+  }
+}
+
+/// Makes a row of the output, whose pixels have `depth` adjacent channels.
+template <class T>
+void pick_pixels(T* out, const T* in, const Images& input, const int64_t* columns, int64_t count,
+                 int64_t depth, bool doubles) {
+  const int64_t stride = input.column_stride;
+  if (doubles) {
+#pragma omp simd
+    for (int64_t i = 0; i < count / 2; ++i) out[2 * i] = out[2 * i + 1] = in[i];
+  } else if (depth == 1) {
+    for (int64_t i = 0; i < count; ++i) out[i] = in[columns[i] * stride];
+  } else if (depth >= 8 && input.channel_stride == 1) {
+    for (int64_t i = 0; i < count; ++i) {
+      std::memcpy(out + i * depth, in + columns[i] * stride,
+                  static_cast<size_t>(depth) * sizeof(T));
+    }
+  } else {
+    for (int64_t c = 0; c < depth; ++c, ++out, in += input.channel_stride) {
+      for (int64_t i = 0; i < count; ++i) out[i * depth] = in[columns[i] * stride];
+    }
+  }
+}
+
+}  // namespace
+
+void upsample_nearest2d(const TensorBase& result, const TensorBase& self, IntList /*output_size*/,
+                        std::optional<double> scales_h, std::optional<double> scales_w) {
+  const Images input(self, 2);
+  const Images output(result, 2);
+  const Scratch<int64_t> rows(output.height);
+  const Scratch<int64_t> columns(output.width);
+  find_nearest(rows.data(), input.height, output.height, scales_h);
+  find_nearest(columns.data(), input.width, output.width, scales_w);
+  const int64_t depth = result.is_contiguous() ? 1 : output.channels;
+  bool doubles = depth == 1 && input.column_stride == 1 && output.width % 2 == 0;
+  for (int64_t i = 0; doubles && i < output.width; ++i) doubles = columns[i] == i / 2;
+
+  const int64_t planes = output.channels / depth;
+  const int64_t length = output.width * depth;
+  parallel_for(0, result.numel() / length, grain_for(length), [&](int64_t first, int64_t last) {
+    visit_width(result.element_size(), [&]<class T>() {
+      T* out = static_cast<T*>(result.data_ptr()) + first * length;
+      for (int64_t line = first; line < last;) {
+        const int64_t plane = line / output.height;
+        const auto* in = reinterpret_cast<const T*>(input.at(plane / planes, plane % planes));
+        const int64_t start = line % output.height;
+        for (int64_t row = start; row < output.height && line < last;
+             ++row, ++line, out += length) {
+          if (row > start && rows[row] == rows[row - 1]) {
+            std::memcpy(out, out - length, static_cast<size_t>(length) * sizeof(T));
+          } else {
+            pick_pixels(out, in + rows[row] * input.row_stride, input, columns.data(), output.width,
+                        depth, doubles);
+          }
+        }
+      }
+    });
+  });
+}
+
+void upsample_bilinear2d(const TensorBase& result, const TensorBase& self, IntList /*output_size*/,
+                         bool align_corners, std::optional<double> scales_h,
+                         std::optional<double> scales_w) {
+  resample(result, self, {Filter::Linear, false, align_corners}, scales_h, scales_w);
+}
+
+void antialiased_bilinear2d(const TensorBase& result, const TensorBase& self,
+                            IntList /*output_size*/, bool align_corners,
+                            std::optional<double> scales_h, std::optional<double> scales_w) {
+  resample(result, self, {Filter::Linear, true, align_corners}, scales_h, scales_w);
+}
+
+void upsample_bicubic2d(const TensorBase& result, const TensorBase& self, IntList /*output_size*/,
+                        bool align_corners, std::optional<double> scales_h,
+                        std::optional<double> scales_w) {
+  resample(result, self, {Filter::Cubic, false, align_corners}, scales_h, scales_w);
+}
+
+void antialiased_bicubic2d(const TensorBase& result, const TensorBase& self,
+                           IntList /*output_size*/, bool align_corners,
+                           std::optional<double> scales_h, std::optional<double> scales_w) {
+  resample(result, self, {Filter::Cubic, true, align_corners}, scales_h, scales_w);
+}
+
+}  // namespace tensel::cpu

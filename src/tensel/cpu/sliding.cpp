@@ -1,0 +1,186 @@
+#include "tensel/cpu/sliding.h"
+
+#include <numeric>
+
+#include "tensel/runtime/parallel.h"
+
+namespace tensel::cpu {
+namespace {
+
+constexpr int64_t kTileElements = 8192;
+constexpr int64_t kMostTileElements = 1 << 18;
+
+/// How a tile's input is laid out along one axis. A track holds what one tap reads. Taps whose
+/// reads overlap share a track, each starting `shift` further along it.
+struct Tracks {
+  Tracks(const Axis& axis, int64_t outputs) : count(axis.taps), length(outputs) {
+    const int64_t common = std::gcd(axis.stride, axis.dilation);
+    if (axis.dilation / common >= outputs || axis.stride / common >= axis.taps) return;
+    count = axis.stride / common;
+    shift = axis.dilation / common;
+    length += (axis.taps - 1) / count * shift;
+  }
+
+  int64_t elements() const { return checked_mul(count, length); }
+
+  int64_t count;
+  int64_t length;
+  int64_t shift = 0;
+};
+
+/// The outputs of a tile along each dimension.
+struct TileSize {
+  int64_t groups;
+  int64_t rows;
+  int64_t columns;
+};
+
+TileSize choose_tile(const Window& window, const Images& input, int64_t groups) {
+  const int64_t members = input.channels / groups;
+  const auto staged = [&](const TileSize& tile) {
+    return checked_mul(checked_mul(tile.groups * members, Tracks(window.y, tile.rows).elements()),
+                       Tracks(window.x, tile.columns).elements());
+  };
+  // Interleaved channels are transposed a cache line at a time.
+  const int64_t least_groups =
+      input.channel_stride == 1 ? std::min(groups, ceil_div(32, members)) : 1;
+  const int64_t least_rows = 4 * (Tracks(window.y, window.y.output).length - window.y.output) + 1;
+  TileSize tile{least_groups, window.y.output, window.x.output};
+  const auto is_large = [&] {
+    const int64_t elements = staged(tile);
+    return elements > (tile.rows * tile.columns > 512
+                           ? kTileElements * least_groups / std::min<int64_t>(least_groups, 8)
+                           : kMostTileElements);
+  };
+  while (tile.rows * tile.columns > 1 && is_large()) {
+    const bool by_rows = tile.columns <= 256 ? tile.rows > 1 : tile.rows > least_rows;
+    int64_t& size = by_rows ? tile.rows : tile.columns;
+    size = ceil_div(size, 2);
+  }
+  const int64_t wanted =
+      std::max(kTileElements / staged(tile),
+               std::min(kMostTileElements / staged(tile), 256 / (tile.rows * tile.columns)));
+  tile.groups = std::min(groups, tile.groups * std::max<int64_t>(wanted, 1));
+  return tile;
+}
+
+/// One thread's copy of a tile's input.
+class Stage {
+ public:
+  Stage(const Images& input, const Window& window, const TileSize& tile, int64_t members,
+        ScalarType dtype, const Scalar& fill)
+      : input_(input),
+        window_(window),
+        dtype_(dtype),
+        y_(window.y, tile.rows),
+        x_(window.x, tile.columns),
+        track_size_(tile.groups * members * plane_size()),
+        memory_(checked_mul(track_size_ * y_.count * x_.count, element_size(dtype))),
+        starts_{0, checked_mul(members, window.taps())},
+        indices_(starts_[1]) {
+    fill.store(&fill_, dtype);
+    int64_t* index = indices_.data();
+    for (int64_t ty = 0; ty < window.y.taps; ++ty) {
+      const int64_t row =
+          ty % y_.count * x_.count * track_size_ + ty / y_.count * y_.shift * pitch();
+      for (int64_t tx = 0; tx < window.x.taps; ++tx) {
+        *index++ = row + tx % x_.count * track_size_ + tx / x_.count * x_.shift;
+      }
+    }
+    for (int64_t t = window.taps(); t < starts_[1]; ++t) {
+      indices_[t] = indices_[t - window.taps()] + plane_size();
+    }
+  }
+
+  int64_t pitch() const { return x_.length; }
+  int64_t plane_size() const { return y_.length * x_.length; }
+  Taps taps(void* out, int64_t length) const {
+    return {out, memory_.data(), length, 1, starts_, indices_.data()};
+  }
+
+  /// Copies what the outputs from (`row`, `column`) on read.
+  void load(int64_t sample, Span channels, int64_t row, int64_t column) {
+    // The padding stays in place while only the channels change.
+    const bool moved = row != row_ || column != column_;
+    row_ = row;
+    column_ = column;
+    const int64_t width = element_size(dtype_);
+    char* track = memory_.data();
+    for (int64_t ty = 0; ty < y_.count; ++ty) {
+      const Span rows = window_.y.inside(ty, {row, row + y_.length});
+      for (int64_t tx = 0; tx < x_.count; ++tx, track += track_size_ * width) {
+        const Span columns = window_.x.inside(tx, {column, column + x_.length});
+        const int64_t inside = rows.size() * columns.size();
+        if (moved && inside < plane_size()) {
+          convert_matrix({track, 0, 1}, dtype_, {&fill_, 0, 0}, dtype_, 1, track_size_);
+        }
+        if (inside == 0) continue;
+        const int64_t corner = (rows.first - row) * pitch() + columns.first - column;
+        const Box source{input_.at(sample, channels.first, window_.y.position(rows.first, ty),
+                                   window_.x.position(columns.first, tx)),
+                         input_.dtype,
+                         {input_.channel_stride, window_.y.step(input_.row_stride),
+                          window_.x.step(input_.column_stride)}};
+        convert_box({track + corner * width, dtype_, {plane_size(), pitch(), 1}}, source,
+                    {channels.size(), rows.size(), columns.size()});
+      }
+    }
+  }
+
+ private:
+  const Images& input_;
+  const Window& window_;
+  ScalarType dtype_;
+  Tracks y_;
+  Tracks x_;
+  int64_t track_size_;
+  Scratch<char> memory_;
+  int64_t starts_[2];
+  Scratch<int64_t> indices_;
+  int64_t fill_ = 0;
+  int64_t row_ = -1;
+  int64_t column_ = -1;
+};
+
+/// Part `index` of [0, size), cut every `step`.
+Span part(int64_t index, int64_t step, int64_t size) {
+  return {index * step, std::min(size, (index + 1) * step)};
+}
+
+}  // namespace
+
+void slide(const Images& output, const Images& input, const Window& window, int64_t groups,
+           ScalarType dtype, const Scalar& fill, FunctionRef<void(const SlidingTile&)> kernel) {
+  const int64_t members = input.channels / groups;
+  const int64_t results = output.channels / groups;
+  const TileSize size = choose_tile(window, input, groups);
+  const int64_t group_tiles = ceil_div(groups, size.groups);
+  const int64_t column_tiles = ceil_div(output.width, size.columns);
+  const int64_t plane_tiles = ceil_div(output.height, size.rows) * column_tiles;
+  const int64_t work = std::min(size.groups * results * size.rows * size.columns, kGrainSize) *
+                       (2 + std::min(checked_mul(members, window.taps()), kGrainSize) / 2);
+  const int64_t tasks = output.samples * plane_tiles * group_tiles;
+  parallel_for(0, tasks, grain_for(work), [&](int64_t first, int64_t last) {
+    Stage stage(input, window, size, members, dtype, fill);
+    const int64_t pitch = stage.pitch();
+    const int64_t plane_size = stage.plane_size();
+    const Scratch<char> out(size.groups * results * plane_size * element_size(dtype));
+    for (int64_t task = first; task < last; ++task) {
+      const int64_t sample = task / group_tiles / plane_tiles;
+      const int64_t place = task / group_tiles % plane_tiles;
+      const Span some = part(task % group_tiles, size.groups, groups);
+      const Span rows = part(place / column_tiles, size.rows, output.height);
+      const Span columns = part(place % column_tiles, size.columns, output.width);
+      stage.load(sample, {some.first * members, some.last * members}, rows.first, columns.first);
+      const int64_t length = (rows.size() - 1) * pitch + columns.size();
+      kernel({stage.taps(out.data(), length), some, rows, columns, pitch, plane_size});
+      const Box target{output.at(sample, some.first * results, rows.first, columns.first),
+                       output.dtype,
+                       {output.channel_stride, output.row_stride, output.column_stride}};
+      convert_box(target, {out.data(), dtype, {plane_size, pitch, 1}},
+                  {some.size() * results, rows.size(), columns.size()});
+    }
+  });
+}
+
+}  // namespace tensel::cpu

@@ -1,0 +1,120 @@
+#include "tensel/cpu/unfolding.h"
+
+#include <cstring>
+
+namespace tensel::cpu {
+namespace {
+
+/// What one tap contributes to a block: a row for each of some channels.
+class TapRows {
+ public:
+  TapRows(const Unfolding& all, const char* planes, int64_t channels, const Matrix& target,
+          int64_t tap, Span pixels)
+      : input_(all.input),
+        y_(all.window.y),
+        x_(all.window.x),
+        planes_(const_cast<char*>(planes)),
+        channels_(channels),
+        target_(target),
+        ty_(tap / x_.taps),
+        tx_(tap % x_.taps),
+        pixels_(pixels),
+        rows_(y_.inside(ty_, {0, y_.output})),
+        columns_(x_.inside(tx_, {0, x_.output})) {}
+
+  void write() const {
+    const int64_t width = x_.output;
+    const int64_t top = std::clamp(rows_.first * width, pixels_.first, pixels_.last);
+    const int64_t bottom = std::clamp(rows_.last * width, top, pixels_.last);
+    if (columns_.size() == 0 || top == bottom) return clear(pixels_);
+    clear({pixels_.first, top});
+    clear({bottom, pixels_.last});
+
+    // Where the rows of the input and the output keep in step, one copy runs through them all.
+    const bool in_step =
+        x_.stride == 1 && y_.step(input_.row_stride) == width * input_.column_stride;
+    const int64_t first_row = top / width;
+    const int64_t last_row = (bottom - 1) / width;
+    const auto within = [&](int64_t first, int64_t last) {
+      return Span{std::max(first, top), std::min(last, bottom)};
+    };
+    if (in_step) {
+      copy(within(first_row * width + columns_.first, last_row * width + columns_.last), first_row);
+    }
+    for (int64_t row = first_row; row <= last_row; ++row) {
+      const int64_t start = row * width;
+      if (!in_step) copy(within(start + columns_.first, start + columns_.last), row);
+      clear(within(start, start + columns_.first));
+      clear(within(start + columns_.last, start + width));
+    }
+  }
+
+ private:
+  Matrix target_at(int64_t pixel) const {
+    return part_of(target_, element_size(input_.dtype), 0, 0, pixel - pixels_.first);
+  }
+
+  void copy(Span pixels, int64_t row) const {
+    if (pixels.size() <= 0) return;
+    const int64_t offset = y_.position(row, ty_) * input_.row_stride +
+                           x_.position(pixels.first - row * x_.output, tx_) * input_.column_stride;
+    const Matrix source{planes_ + offset * element_size(input_.dtype), input_.channel_stride,
+                        x_.step(input_.column_stride)};
+    convert_matrix(target_at(pixels.first), input_.dtype, source, input_.dtype, channels_,
+                   pixels.size());
+  }
+
+  void clear(Span pixels) const {
+    if (pixels.size() <= 0) return;
+    const int64_t width = element_size(input_.dtype);
+    char* row = static_cast<char*>(target_at(pixels.first).data);
+    const int64_t stride = target_.row_stride * width;
+    const auto bytes = static_cast<size_t>(pixels.size() * width);
+    if (bytes == sizeof(float)) {  // The usual margin, and far too short for a call.
+      for (int64_t c = 0; c < channels_; ++c) std::memset(row + c * stride, 0, sizeof(float));
+    } else {
+      for (int64_t c = 0; c < channels_; ++c) std::memset(row + c * stride, 0, bytes);
+    }
+  }
+
+  const Images& input_;
+  const Axis& y_;
+  const Axis& x_;
+  char* planes_;
+  int64_t channels_;
+  Matrix target_;
+  int64_t ty_;
+  int64_t tx_;
+  Span pixels_;
+  Span rows_;  // The outputs for which the tap is inside the input.
+  Span columns_;
+};
+
+}  // namespace
+
+void Unfolding::write(const PanelRequest& block) const {
+  const int64_t members = input.channels / groups;
+  const int64_t taps = window.taps();
+  const int64_t end = block.first_row + block.rows;
+  const int64_t sample = block.batch / groups;
+  const int64_t first_channel = block.batch % groups * members;
+  const Span pixels{block.first_column, block.first_column + block.columns};
+  const auto write_tap = [&](int64_t row, int64_t row_step, int64_t tap, int64_t channel,
+                             int64_t channels) {
+    const int64_t offset = (row - block.first_row) * block.row_stride * element_size(input.dtype);
+    const Matrix target{static_cast<char*>(block.data) + offset, row_step * block.row_stride, 1};
+    TapRows(*this, input.at(sample, first_channel + channel), channels, target, tap, pixels)
+        .write();
+  };
+  if (channels_innermost) {
+    for (int64_t row = block.first_row; row < end; row += members - row % members) {
+      write_tap(row, 1, row / members, row % members, std::min(end - row, members - row % members));
+    }
+  } else {
+    for (int64_t row = block.first_row; row < std::min(end, block.first_row + taps); ++row) {
+      write_tap(row, taps, row % taps, row / taps, ceil_div(end - row, taps));
+    }
+  }
+}
+
+}  // namespace tensel::cpu
