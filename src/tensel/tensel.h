@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tensel/composite/from_data.h"
+#include "tensel/composite/losses.h"
 #include "tensel/composite/operators.h"
 #include "tensel/composite/tensor_index.h"
 #include "tensel/core/visit_dtype.h"

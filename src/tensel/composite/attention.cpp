@@ -80,9 +80,12 @@ Tensor attention(const Tensor& query, const Tensor& key, const Tensor& value,
   if (query.is_cpu() && dropout_p == 0) {
     return internal::tiled_attention(query, key, value, attn_mask, is_causal, factor, sizes);
   }
-  const Tensor weights =
+  Tensor weights =
       attention_weights(query, for_each_head(key, query, enable_gqa), attn_mask, is_causal, factor);
-  TENSEL_CHECK_AS(NotImplementedError, dropout_p == 0, "dropout is not supported");
+  if (dropout_p > 0) {
+    weights.mul_(tensel::rand_like(weights).ge(dropout_p));
+    if (dropout_p < 1) weights.div_(1 - dropout_p);
+  }
   return weights.matmul(for_each_head(value, query, enable_gqa)).to(query.dtype());
 }
 
