@@ -16,7 +16,7 @@ _LAYER_FAMILIES += ("pool", "resampl", "softmax")
 # The hand-written modules whose functions replace declared ones, for each namespace.
 _FRONTS = {
     "top": ("functional.py", "_creation.py"),
-    "layers": ("nn/functional.py",),
+    "layers": ("nn/functional.py", "nn/_layers.py"),
     **{module: (f"{module}.py",) for module in _PREFIXED_MODULES},
 }
 

@@ -3,3 +3,4 @@
 from __future__ import annotations
 
 from tensel._declared.layers import *  # noqa: F403
+from tensel.nn._layers import *  # noqa: F403

@@ -1,0 +1,130 @@
+"""Layers against PyTorch, on seeded shapes and layouts that cross tiles, bands and threads."""
+
+import random
+
+import pytest
+import torch
+from oracle import convert
+
+import tensel
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+FLOATS = [torch.float32, torch.float32, torch.float32, torch.float64, torch.float16, torch.bfloat16]
+TOLERANCES = {torch.float64: 1e-11, torch.float32: 3e-5, torch.float16: 2e-3, torch.bfloat16: 1e-2}
+
+
+class Draw(random.Random):
+    def one(self, *choices):
+        return self.choice(choices)
+
+    def ints(self, count, *choices):
+        return self.choices(choices, k=count)
+
+    def tensor(self, *shape, dtype, scale=1):
+        """Row-major, with its second dimension innermost, or with gaps."""
+        low, high = (-scale, scale) if dtype.is_floating_point else (-9, 256)
+        gap = self.one(1, 1, 1, 1, 2)
+        wide = (*shape[:-1], shape[-1] * gap)
+        values = convert.random_tensor(wide, dtype, self.getrandbits(32), low, high)
+        if len(shape) > 2 and self.one(False, False, True):
+            values = values.movedim(1, -1).contiguous().movedim(-1, 1)
+        return values[..., ::gap]
+
+    def extent(self, rank):
+        return self.ints(rank, 1, 5, 7, 16, 29, 70, 301) if rank > 1 else [self.one(9, 100, 20011)]
+
+
+def convolution(draw):
+    rank, dtype, transposed = draw.one(1, 2, 2), draw.one(*FLOATS, torch.int64), draw.one(0, 0, 1)
+    groups, inputs, outputs = draw.one(1, 1, 1, 2, 19), draw.one(1, 3, 16, 37), draw.one(1, 2, 7, 40)
+    if groups > 2:
+        inputs, outputs = draw.one(1, 2), draw.one(1, 5)
+    filters = (groups * inputs, outputs) if transposed else (groups * outputs, inputs)
+    kernel = draw.one(draw.ints(rank, 1, 2, 3, 4, 7), [3] * rank, [1] * rank)
+    extent = [min(n, 70**(3 - rank)) if inputs > 3 else n for n in draw.extent(rank)]
+    x = draw.tensor(*draw.one([], [1], [3]), groups * inputs, *extent, dtype=dtype)
+    weight = draw.tensor(*filters, *kernel, dtype=dtype, scale=inputs**-0.5)
+    bias = draw.one(None, draw.tensor(groups * outputs, dtype=dtype))
+    options = {"groups": groups, "padding": draw.ints(rank, 0, 1, 1, 4)}
+    if draw.one(False, True):
+        options |= {"stride": draw.ints(rank, 1, 2, 2, 3), "dilation": draw.ints(rank, 1, 1, 2, 5)}
+        options |= {"output_padding": draw.ints(rank, 0, 0, 1)} if transposed else {}
+    elif not transposed:
+        options["padding"] = draw.one("same", options["padding"])
+    return f"conv{'_transpose' * transposed}{rank}d", (x, weight, bias), options
+
+
+def pooling(draw):
+    rank, kind = draw.one(1, 2, 2), draw.one("max", "avg")
+    x = draw.tensor(2, draw.one(1, 3, 40), *draw.extent(rank), dtype=draw.one(*FLOATS))
+    kernel = draw.one(draw.ints(rank, 1, 2, 3, 5, 16), x.shape[2:])
+    options = {"stride": draw.one(kernel, draw.ints(rank, 1, 2, 3, 7)), "ceil_mode": draw.one(False, True)}
+    options["padding"] = [draw.randint(0, min(k // 2, 2)) for k in kernel]
+    if kind == "max":
+        options["dilation"] = draw.ints(rank, 1, 1, 2, 3)
+    else:
+        options["count_include_pad"] = draw.one(False, True)
+    return f"{kind}_pool{rank}d", (x, kernel), options
+
+
+def unfolding(draw):
+    x = draw.tensor(2, draw.one(1, 5), *draw.extent(2), dtype=draw.one(*FLOATS))
+    return "unfold", (x, *(draw.ints(2, *each) for each in ((1, 3), (1, 2), (0, 3), (1, 2)))), {}
+
+
+def resizing(draw):
+    mode = draw.one("nearest", "area", "bilinear", "bilinear", "bicubic")
+    dtype = draw.one(torch.float32, torch.float64, torch.uint8)
+    x = draw.tensor(2, draw.one(1, 3, 33), *draw.extent(2), dtype=dtype)
+    options = draw.one({"size": draw.extent(2)}, {"scale_factor": draw.ints(2, 0.3, 0.5, 1, 1.7, 2)})
+    if mode.startswith("bi"):
+        options |= {"align_corners": draw.one(False, True), "antialias": draw.one(False, True)}
+    return "interpolate", (x,), {"mode": mode, **options}
+
+
+def sampling(draw):
+    rank, dtype = draw.one(2, 2, 3), draw.one(torch.float32, torch.float64)
+    x = draw.tensor(2, draw.one(1, 5), *draw.ints(rank, 1, 4, 19), dtype=dtype)
+    grid = draw.tensor(2, *draw.ints(rank, 1, 7, 23), rank, dtype=dtype, scale=draw.one(1, 4))
+    modes = draw.one("bilinear", "nearest", "bicubic"), draw.one("zeros", "border", "reflection")
+    return "grid_sample", (x, grid, *modes, draw.one(False, True)), {}
+
+
+def attention(draw):
+    dtype, heads, sharing = draw.one(*FLOATS), draw.one(1, 3), draw.one(1, 1, 2)
+    queries, keys = draw.one(1, 1, 5, 64, 251), draw.one(1, 17, 300, 2100)
+    depth, width = draw.ints(2, 3, 32, 40)
+    query = draw.tensor(2, heads * sharing, queries, depth, dtype=dtype, scale=4)
+    key = draw.tensor(draw.one(1, 2), heads, keys, depth, dtype=dtype)
+    value = draw.tensor(2, heads, keys, width, dtype=dtype)
+    mask = draw.tensor(*draw.one((queries, keys), (2, 1, 1, keys), (queries, 1)), dtype=dtype)
+    options = draw.one({}, {"is_causal": True}, {"attn_mask": mask}, {"attn_mask": mask > 0.3})
+    options |= {"enable_gqa": sharing > 1, "scale": draw.one(None, 0.5)}
+    return "scaled_dot_product_attention", (query, key, value), options
+
+
+def widened(value):
+    is_narrow = isinstance(value, torch.Tensor) and value.dtype in (torch.float16, torch.bfloat16)
+    return value.float() if is_narrow else value
+
+
+@pytest.mark.parametrize("case", [convolution, pooling, unfolding, resizing, sampling, attention])
+@pytest.mark.parametrize("seed", range(60))
+def test_layer(case, seed):
+    name, *call = case(Draw(seed))
+    args, options = convert.to_tensel(call)
+    ours = getattr(tensel.nn.functional, name)
+    try:
+        wide_args, wide_options = convert.map_leaves(widened, call)
+        expected = getattr(torch.nn.functional, name)(*wide_args, **wide_options)
+    except NotImplementedError:
+        pytest.skip("PyTorch has no kernel for the dtype")
+    except RuntimeError:
+        with pytest.raises(RuntimeError):
+            ours(*args, **options)
+        return
+    actual = convert.to_torch(ours(*args, **options))
+    assert actual.dtype == call[0][0].dtype
+    tolerance = TOLERANCES.get(actual.dtype, 0)
+    torch.testing.assert_close(widened(actual), expected, rtol=tolerance, atol=tolerance)
