@@ -5,7 +5,7 @@ operators:
     doc: Correlates an [N, C, L] input with [out_channels, C / groups, K] filters.
     <<: &conv1d {variants: [function], dtypes: numeric, promote: same, composite: conv1d}
 
-  - op: conv1d(Tensor input, Tensor weight, Tensor? bias, IntList stride, str padding, IntList dilation=1, int groups=1) -> Tensor
+  - op: conv1d(Tensor input, Tensor weight, Tensor? bias=None, IntList stride=1, str padding, IntList dilation=1, int groups=1) -> Tensor
     doc: The same with "valid" for no padding, or "same" for a result as long as input.
     <<: *conv1d
 
@@ -13,7 +13,7 @@ operators:
     doc: Correlates an [N, C, H, W] input with [out_channels, C / groups, KH, KW] filters.
     <<: &conv2d {<<: *conv1d, composite: conv2d}
 
-  - op: conv2d(Tensor input, Tensor weight, Tensor? bias, IntList stride, str padding, IntList dilation=1, int groups=1) -> Tensor
+  - op: conv2d(Tensor input, Tensor weight, Tensor? bias=None, IntList stride=1, str padding, IntList dilation=1, int groups=1) -> Tensor
     doc: The same with "valid" for no padding, or "same" for a result as large as input.
     <<: *conv2d
 

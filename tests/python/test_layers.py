@@ -37,12 +37,16 @@ class Draw(random.Random):
 
 def convolution(draw):
     rank, dtype, transposed = draw.one(1, 2, 2), draw.one(*FLOATS, torch.int64), draw.one(0, 0, 1)
-    groups, inputs, outputs = draw.one(1, 1, 1, 2, 19), draw.one(1, 3, 16, 37), draw.one(1, 2, 7, 40)
+    groups, inputs, outputs = (
+        draw.one(1, 1, 1, 2, 19),
+        draw.one(1, 3, 16, 37),
+        draw.one(1, 2, 7, 40),
+    )
     if groups > 2:
         inputs, outputs = draw.one(1, 2), draw.one(1, 5)
     filters = (groups * inputs, outputs) if transposed else (groups * outputs, inputs)
     kernel = draw.one(draw.ints(rank, 1, 2, 3, 4, 7), [3] * rank, [1] * rank)
-    extent = [min(n, 70**(3 - rank)) if inputs > 3 else n for n in draw.extent(rank)]
+    extent = [min(n, 70 ** (3 - rank)) if inputs > 3 else n for n in draw.extent(rank)]
     x = draw.tensor(*draw.one([], [1], [3]), groups * inputs, *extent, dtype=dtype)
     weight = draw.tensor(*filters, *kernel, dtype=dtype, scale=inputs**-0.5)
     bias = draw.one(None, draw.tensor(groups * outputs, dtype=dtype))
@@ -59,7 +63,10 @@ def pooling(draw):
     rank, kind = draw.one(1, 2, 2), draw.one("max", "avg")
     x = draw.tensor(2, draw.one(1, 3, 40), *draw.extent(rank), dtype=draw.one(*FLOATS))
     kernel = draw.one(draw.ints(rank, 1, 2, 3, 5, 16), x.shape[2:])
-    options = {"stride": draw.one(kernel, draw.ints(rank, 1, 2, 3, 7)), "ceil_mode": draw.one(False, True)}
+    options = {
+        "stride": draw.one(kernel, draw.ints(rank, 1, 2, 3, 7)),
+        "ceil_mode": draw.one(False, True),
+    }
     options["padding"] = [draw.randint(0, min(k // 2, 2)) for k in kernel]
     if kind == "max":
         options["dilation"] = draw.ints(rank, 1, 1, 2, 3)
@@ -77,9 +84,13 @@ def resizing(draw):
     mode = draw.one("nearest", "area", "bilinear", "bilinear", "bicubic")
     dtype = draw.one(torch.float32, torch.float64, torch.uint8)
     x = draw.tensor(2, draw.one(1, 3, 33), *draw.extent(2), dtype=dtype)
-    options = draw.one({"size": draw.extent(2)}, {"scale_factor": draw.ints(2, 0.3, 0.5, 1, 1.7, 2)})
+    options = draw.one(
+        {"size": draw.extent(2)}, {"scale_factor": draw.ints(2, 0.3, 0.5, 1, 1.7, 2)}
+    )
     if mode.startswith("bi"):
         options |= {"align_corners": draw.one(False, True), "antialias": draw.one(False, True)}
+        # PyTorch's antialiasing is wrong for a result one pixel wide.
+        options["antialias"] &= options.get("size", x.shape[2:])[1] > 5
     return "interpolate", (x,), {"mode": mode, **options}
 
 

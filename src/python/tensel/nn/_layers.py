@@ -28,7 +28,13 @@ __all__ = [
 _T = TypeVar("_T")
 _Ints = int | Sequence[int]
 _REDUCTIONS = ("none", "mean", "sum")
-_SPATIAL_RANKS = {"nearest": (1, 2), "area": (1, 2), "linear": (1,), "bilinear": (2,), "bicubic": (2,)}
+_SPATIAL_RANKS = {
+    "nearest": (1, 2),
+    "area": (1, 2),
+    "linear": (1,),
+    "bilinear": (2,),
+    "bicubic": (2,),
+}
 
 
 def _choice(name: str, value: str, choices: tuple[str, ...]) -> int:
