@@ -11,8 +11,6 @@ operators:
   - op: index_select(Tensor self, Dim dim, IndexTensor index) -> Tensor
     doc: The slices along a dimension that a vector of indices picks.
     variants: *forms
-    require:
-      rank(index) <= 1: index must be a vector, not size {shape(index)}
     scalar_check: scalar(self)
     composite: index_select
 

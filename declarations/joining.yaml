@@ -17,6 +17,38 @@ operators:
     doc: Joins tensors of one size along a new dimension.
     composite: stack
 
+  - op: hstack(TensorList tensors) -> Tensor
+    doc: Joins along the second dimension, or vectors end to end.
+    require: &not_empty
+      not empty(tensors): expected at least one tensor
+    composite: hstack
+
+  - op: vstack(TensorList tensors) -> Tensor
+    doc: Joins along the first dimension, with vectors as rows.
+    require: *not_empty
+    composite: vstack
+
+  - op: dstack(TensorList tensors) -> Tensor
+    doc: Joins along the third dimension, which each tensor is given if it lacks one.
+    require: *not_empty
+    composite: dstack
+
+  - op: column_stack(TensorList tensors) -> Tensor
+    doc: Joins along the second dimension, with vectors as columns.
+    require: *not_empty
+    composite: column_stack
+
+  - op: cartesian_prod(TensorList tensors) -> Tensor
+    doc: A row for each way to pick one element from every vector. One vector is returned as it is.
+    variants: [function]
+    require: *not_empty
+    composite: cartesian_prod
+
+  - op: block_diag(TensorList tensors) -> Tensor
+    doc: A matrix with the tensors along its diagonal and zeros elsewhere. Vectors count as rows.
+    variants: [function]
+    composite: block_diag
+
   # Self and each tensor are dense, of one dtype, and seen as `rows` rows of memory. Each row of
   # self becomes the tensors' rows, end to end.
   - op: join_rows_(Tensor! self, TensorList tensors, int rows) -> Tensor!

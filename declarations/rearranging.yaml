@@ -6,6 +6,28 @@ operators:
     variants: &forms [function, method]
     kernel: [cpu]
 
+  - op: fliplr(Tensor self) -> Tensor
+    doc: Reverses the second dimension.
+    variants: *forms
+    require:
+      rank(self) >= 2: expected at least 2 dimensions, not size {shape(self)}
+    composite: fliplr
+
+  - op: flipud(Tensor self) -> Tensor
+    doc: Reverses the first dimension.
+    variants: *forms
+    require:
+      rank(self) >= 1: expected at least 1 dimension, not size {shape(self)}
+    composite: flipud
+
+  - op: rot90(Tensor self, int k=1, IntList dims=[0, 1]) -> Tensor
+    doc: Turns by k right angles, from the first of two dimensions towards the second.
+    variants: *forms
+    require:
+      length(dims) == 2: dims must list 2 dimensions, not {dims}
+      rank(self) >= 2: expected at least 2 dimensions, not size {shape(self)}
+    composite: rot90
+
   - op: roll(Tensor self, IntList shifts, IntList dims=[]) -> Tensor
     doc: Shifts along each dimension, wrapping around. Without dims, in row-major order.
     variants: *forms
@@ -33,6 +55,34 @@ operators:
     doc: Clears each matrix below a diagonal.
     require: *matrices
     composite: triu_
+
+  - op: tril_indices(int row, int col, int offset=0, *, TensorOptions options=None) -> Tensor
+    doc: The rows, and below them the columns, of what tril keeps of a matrix. int64 by default.
+    variants: [function]
+    composite: tril_indices
+
+  - op: triu_indices(int row, int col, int offset=0, *, TensorOptions options=None) -> Tensor
+    doc: The rows, and below them the columns, of what triu keeps of a matrix. int64 by default.
+    variants: [function]
+    composite: triu_indices
+
+  - op: constant_pad_nd(Tensor self, IntList pad, Scalar value=0) -> Tensor
+    doc: >-
+      Surrounds self with a value. pad gives the lengths before and after each dimension, from the
+      last backwards; a negative one crops.
+    variants: [function]
+    composite: constant_pad_nd
+
+  - op: pad(Tensor self, IntList pad, str mode="constant", float? value=None) -> Tensor
+    doc: Pads like constant_pad_nd, in the mode "constant", "reflect", "replicate" or "circular".
+    variants: [function]
+    composite: pad
+
+  # Size [2, count]: the coordinates in a matrix where lowest <= column - row <= highest. The bounds
+  # lie in [-rows, columns]. Always computed on the host.
+  - op: band_coordinates(int rows, int columns, int lowest, int highest, TensorOptions options) -> Tensor
+    internal: true
+    kernel: [cpu]
 
   # Where lowest <= column - row <= highest, self takes source's element or, without a source,
   # keeps its own. The rest become zero. Both are contiguous; the bounds lie in [-rows, columns].

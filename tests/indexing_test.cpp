@@ -25,7 +25,6 @@ TEST(Subscript, BasicIndicesGiveViews) {
   EXPECT_TRUE(t.index({0, scalar_tensor(1, kInt)}).is_alias_of(t));
   EXPECT_TRUE(holds(t[scalar_tensor(1, kLong)][0][0], {}, {12}));
   EXPECT_TRUE(fails_with("too many", [&] { t.index({0, 0, 0, 0}); }));
-  EXPECT_TRUE(fails_with("one ellipsis", [&] { t.index({Ellipsis, 0, Ellipsis}); }));
   EXPECT_THROW(t.index({2}), IndexError);
 }
 

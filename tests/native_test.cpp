@@ -75,6 +75,17 @@ TEST(Cat, OutMayBeAnInput) {
   EXPECT_TRUE(holds(cat_out(t, {t, t}), {4}, {0, 1, 0, 1}));
 }
 
+TEST(Stack, NamedDirections) {
+  const Tensor a = counting({2});
+  const Tensor b = a + 2;
+  EXPECT_TRUE(holds(hstack({a, b}), {4}, {0, 1, 2, 3}));
+  EXPECT_TRUE(holds(vstack({a, b}), {2, 2}, {0, 1, 2, 3}));
+  EXPECT_TRUE(holds(dstack({a, b}), {1, 2, 2}, {0, 2, 1, 3}));
+  EXPECT_TRUE(holds(column_stack({a, counting({2, 2})}), {2, 3}, {0, 0, 1, 1, 2, 3}));
+  EXPECT_TRUE(holds(block_diag({b, ones({}, kInt)}), {2, 3}, {2, 3, 0, 0, 0, 1}));
+  EXPECT_TRUE(holds(cartesian_prod({a, b}), {4, 2}, {0, 2, 0, 3, 1, 2, 1, 3}));
+}
+
 TEST(Cat, RefusesWhatDoesNotFit) {
   EXPECT_TRUE(fails_with("at least one", [] { cat({}); }));
   EXPECT_TRUE(fails_with("0-dim", [] { cat({ones({1}), ones({})}); }));

@@ -34,6 +34,7 @@ Tensor index(const Tensor& self, OptionalTensorList indices) {
 }
 
 Tensor index_select(const Tensor& self, int64_t dim, const Tensor& index) {
+  TENSEL_CHECK_INDEX(index.dim() == 1, "index must be a vector, not size ", index.sizes());
   return select_slices(self, dim, index);
 }
 
@@ -48,8 +49,10 @@ Tensor take(const Tensor& self, const Tensor& index) {
   return advanced.read(advanced.add_flat(self, index.contiguous()));
 }
 
-Tensor gather(const Tensor& self, int64_t dim, const Tensor& index, bool /*sparse_grad*/) {
+Tensor gather(const Tensor& self, int64_t dim, const Tensor& index, bool /*sparse_grad*/) try {
   return internal::gather_elements(self, dim, index, false);
+} catch (const IndexError& error) {
+  TENSEL_FAIL(error.msg());  // PyTorch's class for a bad index here is the plain one.
 }
 
 Tensor take_along_dim(const Tensor& self, const Tensor& indices, std::optional<int64_t> dim) {
@@ -81,7 +84,7 @@ Tensor repeat_interleave(const Tensor& repeats, std::optional<int64_t> output_si
   TENSEL_CHECK(repeats.dim() == 1, "repeats must be a vector, not size ", repeats.sizes());
   const Tensor positions = internal::repeated_positions(repeats);
   check_output_size(output_size, positions.numel());
-  return positions.to(repeats.dtype() == kInt ? kInt : kLong);
+  return repeats.dtype() == kInt ? positions.to(kInt) : positions;
 }
 
 Tensor repeat_interleave(const Tensor& self, const Tensor& repeats, std::optional<int64_t> dim,
@@ -93,7 +96,7 @@ Tensor repeat_interleave(const Tensor& self, const Tensor& repeats, std::optiona
   TENSEL_CHECK(repeats.dim() == 1 && repeats.numel() == self.size(*dim), "repeats of size ",
                repeats.sizes(), " must have one count for each position along dimension ", *dim,
                " of size ", self.sizes());
-  return select_slices(self, *dim, composite::repeat_interleave(repeats, output_size));
+  return select_slices(self, *dim, composite::repeat_interleave(repeats, output_size).to(kLong));
 }
 
 Tensor repeat_interleave(const Tensor& self, int64_t repeats, std::optional<int64_t> dim,

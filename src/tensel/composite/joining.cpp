@@ -1,5 +1,7 @@
 #include "tensel/ops/composite/joining.h"
 
+#include <algorithm>
+
 #include "tensel/composite/windows.h"
 #include "tensel/dispatch/arguments.h"
 
@@ -58,6 +60,17 @@ DimVector cat_sizes(TensorList tensors, const Tensor& model, int64_t dim) {
   return sizes;
 }
 
+/// Joins the tensors as `reshaped` gives them, unless all have at least `rank` dimensions.
+Tensor cat_at_least(TensorList tensors, int64_t dim, int64_t rank,
+                    Tensor (*reshaped)(const Tensor&)) {
+  if (std::ranges::all_of(tensors, [=](const Tensor& tensor) { return tensor.dim() >= rank; })) {
+    return composite::cat(tensors, dim);
+  }
+  std::vector<Tensor> views(tensors.size());
+  std::ranges::transform(tensors, views.begin(), reshaped);
+  return composite::cat(views, dim);
+}
+
 }  // namespace
 
 Tensor cat(TensorList tensors, int64_t dim) {
@@ -108,6 +121,54 @@ Tensor stack(TensorList tensors, int64_t dim) {
   sizes.insert_at(dim, tensors.ssize());
   Tensor result = allocate(sizes, inputs.dtype, inputs.device);
   internal::join_rows_(result, tensors, rows_outside(sizes, dim, MemoryFormat::Contiguous));
+  return result;
+}
+
+Tensor hstack(TensorList tensors) {
+  const Tensor* model = std::ranges::find_if_not(tensors, is_skipped);
+  const bool has_columns = model != tensors.end() && model->dim() > 1;
+  return cat_at_least(tensors, has_columns ? 1 : 0, 1, tensel::atleast_1d);
+}
+
+Tensor vstack(TensorList tensors) { return cat_at_least(tensors, 0, 2, tensel::atleast_2d); }
+
+Tensor dstack(TensorList tensors) { return cat_at_least(tensors, 2, 3, tensel::atleast_3d); }
+
+Tensor column_stack(TensorList tensors) {
+  return cat_at_least(tensors, 1, 2, [](const Tensor& tensor) {
+    return tensor.dim() < 2 ? tensor.view({tensor.numel(), 1}) : tensor;
+  });
+}
+
+Tensor cartesian_prod(TensorList tensors) {
+  for (const Tensor& tensor : tensors) {
+    TENSEL_CHECK(tensor.dim() == 1, "expected vectors, not size ", tensor.sizes());
+  }
+  if (tensors.size() == 1) return tensors[0];
+  return tensel::stack(tensel::meshgrid(tensors), -1).flatten(0, -2);
+}
+
+Tensor block_diag(TensorList tensors) {
+  if (tensors.empty()) return tensel::empty({1, 0});
+  const Inputs inputs(tensors);
+  const auto rows_of = [](const Tensor& block) { return block.dim() == 2 ? block.size(0) : 1; };
+  const auto columns_of = [](const Tensor& block) { return block.dim() > 0 ? block.size(-1) : 1; };
+  int64_t rows = 0;
+  int64_t columns = 0;
+  for (const Tensor& block : tensors) {
+    TENSEL_CHECK(block.dim() <= 2, "expected at most 2 dimensions, not size ", block.sizes());
+    rows = checked_add(rows, rows_of(block));
+    columns = checked_add(columns, columns_of(block));
+  }
+  Tensor result = tensel::zeros({rows, columns}, TensorOptions(inputs.dtype).device(inputs.device));
+  int64_t row = 0;
+  int64_t column = 0;
+  for (const Tensor& block : tensors) {
+    const Tensor band = window(result, 0, row, rows_of(block));
+    dispatch::copy(window(band, 1, column, columns_of(block)), block);
+    row += rows_of(block);
+    column += columns_of(block);
+  }
   return result;
 }
 

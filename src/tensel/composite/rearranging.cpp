@@ -43,7 +43,31 @@ Tensor band(const Tensor& self, int64_t lowest, int64_t highest) {
   return result;
 }
 
+Tensor band_indices(int64_t rows, int64_t columns, int64_t lowest, int64_t highest,
+                    TensorOptions options) {
+  TENSEL_CHECK(rows >= 0 && columns >= 0, "row and col must not be negative, but are ", rows,
+               " and ", columns);
+  options = options.or_else(kLong);
+  check_dtype(options.dtype(), DtypeSet::of(kInt, kLong));
+  Scalar(std::max(rows, columns) - 1).check_fits(options.dtype());
+  return internal::band_coordinates(rows, columns, std::clamp(lowest, -rows, columns),
+                                    std::clamp(highest, -rows, columns), options.dtype())
+      .to(options);
+}
+
 }  // namespace
+
+Tensor fliplr(const Tensor& self) { return self.flip({1}); }
+
+Tensor flipud(const Tensor& self) { return self.flip({0}); }
+
+Tensor rot90(const Tensor& self, int64_t k, IntList dims) {
+  wrap_dims(dims, self.dim());
+  const int64_t turns = k & 3;
+  if (turns == 0) return self.clone(MemoryFormat::Contiguous);
+  if (turns == 2) return self.flip(dims);
+  return self.flip(dims[turns == 1 ? 1 : 0]).transpose_(dims[0], dims[1]);
+}
 
 Tensor roll(const Tensor& self, IntList shifts, IntList dims) {
   if (dims.empty() && shifts.size() == 1) {
@@ -77,6 +101,14 @@ Tensor triu(const Tensor& self, int64_t diagonal) { return band(self, diagonal, 
 
 void triu_(const Tensor& self, int64_t diagonal) {
   keep_band(self, std::nullopt, diagonal, INT64_MAX);
+}
+
+Tensor tril_indices(int64_t row, int64_t col, int64_t offset, TensorOptions options) {
+  return band_indices(row, col, INT64_MIN, offset, options);
+}
+
+Tensor triu_indices(int64_t row, int64_t col, int64_t offset, TensorOptions options) {
+  return band_indices(row, col, offset, INT64_MAX, options);
 }
 
 }  // namespace tensel::composite

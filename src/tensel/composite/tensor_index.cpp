@@ -12,26 +12,23 @@ using composite::is_mask;
 using indexing::TensorIndex;
 using Subscript = ArrayRef<TensorIndex>;
 
-/// The dimensions that an ellipsis stands for. Refuses a subscript that asks for too many.
+/// The dimensions that the first ellipsis stands for. Refuses a subscript that asks for too many.
 int64_t spare_dims(const Tensor& self, Subscript indices) {
   int64_t spare = self.dim();
-  int ellipses = 0;
   for (const TensorIndex& index : indices) {
     if (index.is_tensor()) {
       spare -= is_mask(index.tensor()) ? index.tensor().dim() : 1;
     } else {
       spare -= static_cast<int>(index.is_integer() || index.is_slice());
-      ellipses += static_cast<int>(index.is_ellipsis());
     }
   }
   TENSEL_CHECK_INDEX(spare >= 0, "too many indices for size ", self.sizes());
-  TENSEL_CHECK_INDEX(ellipses <= 1 || spare == 0, "a subscript can have only one ellipsis");
   return spare;
 }
 
 /// The view that the integers, slices and Nones give. The rest go to `advanced`.
 Tensor apply_basic(const Tensor& self, Subscript indices, AdvancedIndex& advanced) {
-  const int64_t spare = spare_dims(self, indices);
+  int64_t spare = spare_dims(self, indices);
   Tensor result = alias_of(self);
   TensorImpl& view = result.impl();
   int64_t dim = 0;
@@ -43,7 +40,7 @@ Tensor apply_basic(const Tensor& self, Subscript indices, AdvancedIndex& advance
     } else if (index.is_integer()) {
       shape::select_geometry(view, dim, index.integer());
     } else if (index.is_ellipsis()) {
-      dim += spare;
+      dim += std::exchange(spare, 0);
     } else if (index.is_none()) {
       shape::unsqueeze_geometry(view, dim++);
     } else if (index.is_boolean() || (tensor.dim() == 0 && is_mask(tensor))) {

@@ -1,7 +1,8 @@
-// Clears matrices outside a band of diagonals, for tril and triu.
+// Bands of diagonals, for tril, triu and their indices.
 #include <algorithm>
 #include <cstring>
 
+#include "tensel/core/visit_dtype.h"
 #include "tensel/cpu/tiling.h"
 #include "tensel/ops/kernels/rearranging.h"
 #include "tensel/runtime/parallel.h"
@@ -49,6 +50,24 @@ void keep_by_pattern(const Band& band, char* out, const char* in, int64_t total,
 }
 
 }  // namespace
+
+void band_coordinates(const TensorBase& result, int64_t /*rows*/, int64_t columns, int64_t lowest,
+                      int64_t highest, TensorOptions /*options*/) {
+  visit_dtype<DtypeSet::of(kInt, kLong)>(result.dtype(), [&]<class T>() {
+    const int64_t count = result.size(1);
+    T* out = result.data_ptr<T>();
+    const T* end = out + count;
+    for (int64_t row = std::max<int64_t>(-highest, 0); out != end; ++row) {
+      const int64_t first = std::max<int64_t>(row + lowest, 0);
+      const int64_t length = std::min(highest, columns - 1 - row) + row + 1 - first;
+      for (int64_t i = 0; i < length; ++i) {
+        out[i] = static_cast<T>(row);
+        out[count + i] = static_cast<T>(first + i);
+      }
+      out += length;
+    }
+  });
+}
 
 void keep_band_(const TensorBase& self, const TensorBase& source, int64_t lowest, int64_t highest) {
   const Band band = {self.size(-2), self.size(-1), self.element_size(), lowest, highest};
