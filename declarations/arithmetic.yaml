@@ -1,7 +1,7 @@
 namespace: tensel
 doc: Element-wise arithmetic, rounding and clamping.
 operators:
-  - op: add(Tensor self, Operand other, *, Scalar alpha=1) -> Tensor
+  - op: add(Operand self, Operand other, *, Scalar alpha=1) -> Tensor
     doc: self + alpha * other.
     variants: &all_forms [function, method, inplace, out]
     dtype_from: [self, other]
@@ -12,7 +12,7 @@ operators:
     formula: self + other if alpha == 1 else fma(alpha, other, self)
 
   - &sub
-    op: sub(Tensor self, Operand other, *, Scalar alpha=1) -> Tensor
+    op: sub(Operand self, Operand other, *, Scalar alpha=1) -> Tensor
     doc: self - alpha * other.
     variants: *all_forms
     <<: &subtraction
@@ -25,7 +25,7 @@ operators:
     formula: self - other if alpha == 1 else fma(-alpha, other, self)
 
   - <<: *sub
-    op: subtract(Tensor self, Operand other, *, Scalar alpha=1) -> Tensor
+    op: subtract(Operand self, Operand other, *, Scalar alpha=1) -> Tensor
     doc: Another name for sub.
 
   - op: rsub(Tensor self, Operand other, *, Scalar alpha=1) -> Tensor
@@ -34,14 +34,14 @@ operators:
     formula: sub(other, self, alpha=alpha)
 
   - &mul
-    op: mul(Tensor self, Operand other) -> Tensor
+    op: mul(Operand self, Operand other) -> Tensor
     doc: self * other.
     variants: *all_forms
     wraps_numbers: true
     formula: self * other
 
   - <<: *mul
-    op: multiply(Tensor self, Operand other) -> Tensor
+    op: multiply(Operand self, Operand other) -> Tensor
     doc: Another name for mul.
 
   - &div
@@ -81,6 +81,10 @@ operators:
     op: divide(Tensor self, Scalar other, *, str? rounding_mode) -> Tensor
     doc: Another name for div.
 
+  - op: div(Scalar self, Tensor other, *, str? rounding_mode) -> Tensor
+    doc: Division of a number, rounded by "floor" or "trunc".
+    composite: div
+
   - op: floor_divide(Operand self, Operand other) -> Tensor
     doc: The quotient rounded down.
     variants: *all_forms
@@ -91,7 +95,7 @@ operators:
         floating or numel(self) == 0 or nonzero(other): "ZeroDivisionError: integer division by zero"
     formula: self // other
 
-  - op: trunc_divide(Tensor self, Operand other) -> Tensor
+  - op: trunc_divide(Operand self, Operand other) -> Tensor
     internal: true
     <<: *integer_division
     formula: trunc_div(self, other)

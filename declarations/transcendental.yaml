@@ -182,7 +182,7 @@ operators:
   - op: float_power(Tensor self, Tensor exponent) -> Tensor
     <<: &float_power
       doc: pow in float64.
-      variants: [function, method, inplace, out]
+      variants: [function, method, out]
       composite: float_power
 
   - op: float_power(Tensor self, Scalar exponent) -> Tensor
@@ -191,6 +191,14 @@ operators:
   - op: float_power(Scalar self, Tensor exponent) -> Tensor
     <<: *float_power
     variants: [function, out]
+
+  - op: float_power_(Tensor! self, Tensor exponent) -> Tensor!
+    <<: &float_power_in_place
+      doc: pow in place on a float64 tensor.
+      composite: float_power_
+
+  - op: float_power_(Tensor! self, Scalar exponent) -> Tensor!
+    <<: *float_power_in_place
 
   - op: pow_in(Operand self, Operand exponent, ScalarType? dtype) -> Tensor
     internal: true

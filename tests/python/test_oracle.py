@@ -18,6 +18,8 @@ def test_opinfo(subject, judge, record_property):
     record_property("operators", subject.operators)
     samples.run_samples(judge, subject)
     samples.run_error_inputs(judge, subject)
+    samples.run_promotions(judge, subject)
+    samples.run_special_values(judge, subject)
     judge.conclude()
 
 

@@ -5,10 +5,10 @@
 namespace tensel::composite {
 namespace {
 
-template <class Divisor>
-Tensor divide(const Tensor& self, const Divisor& other, std::optional<std::string_view> mode) {
-  if (!mode) return self.div(other);
-  if (*mode == "floor") return self.floor_divide(other);
+template <class Dividend, class Divisor>
+Tensor quotient(const Dividend& self, const Divisor& other, std::optional<std::string_view> mode) {
+  if (!mode) return tensel::div(self, other);
+  if (*mode == "floor") return tensel::floor_divide(self, other);
   TENSEL_CHECK(*mode == "trunc", "rounding_mode must be floor, trunc or None, not '", *mode, "'");
   return internal::trunc_divide(self, other);
 }
@@ -16,11 +16,15 @@ Tensor divide(const Tensor& self, const Divisor& other, std::optional<std::strin
 }  // namespace
 
 Tensor div(const Tensor& self, const Tensor& other, std::optional<std::string_view> rounding_mode) {
-  return divide(self, other, rounding_mode);
+  return quotient(self, other, rounding_mode);
 }
 
 Tensor div(const Tensor& self, const Scalar& other, std::optional<std::string_view> rounding_mode) {
-  return divide(self, other, rounding_mode);
+  return quotient(self, other, rounding_mode);
+}
+
+Tensor div(const Scalar& self, const Tensor& other, std::optional<std::string_view> rounding_mode) {
+  return quotient(self, other, rounding_mode);
 }
 
 Tensor round(const Tensor& self, int64_t decimals) {

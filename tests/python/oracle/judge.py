@@ -57,6 +57,7 @@ class Case:
 class Mismatch(Exception):
     kind: str  # raises, accepts, count, dtype, shape, view, strides, values or input.
     text: str
+    elements: torch.Tensor | None = None  # A mask of the values that differ.
 
 
 def _describe(value):
@@ -154,6 +155,7 @@ def _check_values(case, actual, expected, exact):
             "values",
             f"{len(wrong)} of {right.numel()} differ; at {list(at)}, {actual[at].item()} is not "
             f"{expected[at].item()}" + (f", for {inputs}" if inputs else ""),
+            ~right,
         )
 
 

@@ -149,6 +149,52 @@ def run_error_inputs(judge, subject):
         judge.run(replace(_case(subject, error.sample_input, None), form="error input"))
 
 
+def _takes_only_operands(subject, kind):
+    return isinstance(subject.info, kind) and not subject.is_alias and "__" not in subject.name
+
+
+def _operand_case(subject, form, *operands):
+    kwargs = subject.info.sample_kwargs("cpu", operands[0].dtype, operands[0])[0]
+    sample = core.SampleInput(operands[0], args=operands[1:], kwargs=kwargs)
+    return replace(_case(subject, sample, operands[0].dtype), form=form)
+
+
+def run_promotions(judge, subject):
+    """Each dtype meets each other one, as a vector and as a 0-dim tensor, and each kind of number.
+
+    The values are small and whole, so that they are the same in every dtype.
+    """
+    if not _takes_only_operands(subject, core.BinaryUfuncInfo):
+        return
+    for dtype in convert.DTYPES:
+        left = torch.tensor([3, 0, 1, 2]).to(dtype)
+        vectors = [torch.tensor([2, 1, 1, 3]).to(other) for other in convert.DTYPES]
+        for right in (*vectors, *(vector[0] for vector in vectors), True, 2, 2.0):
+            judge.run(_operand_case(subject, "mixed dtypes", left, right))
+
+
+def _special_values(dtype):
+    if dtype == torch.bool:
+        return torch.tensor([False, True])
+    if not dtype.is_floating_point:
+        limits = torch.iinfo(dtype)
+        return torch.tensor([1, 2, 3, 7, 64, -2, -7, limits.min + 1, limits.max]).to(dtype)
+    limits = torch.finfo(dtype)
+    sizes = [0, limits.tiny / 4, limits.tiny, limits.eps, 0.5, 1, 2, 2.5, 3, 100, limits.max]
+    values = torch.tensor([*sizes, math.inf, math.nan], dtype=dtype)
+    return torch.cat([values, -values[:-1]])
+
+
+def run_special_values(judge, subject):
+    """Every value, or pair of values, from the edges of each dtype."""
+    count = 2 if isinstance(subject.info, core.BinaryUfuncInfo) else 1
+    if not _takes_only_operands(subject, core.UnaryUfuncInfo | core.BinaryUfuncInfo):
+        return
+    for dtype in filter(subject.info.supported_dtypes("cpu").__contains__, convert.DTYPES):
+        grids = torch.meshgrid([_special_values(dtype)] * count, indexing="ij")
+        judge.run(_operand_case(subject, "special values", *(each.flatten() for each in grids)))
+
+
 def plain_cases(subject, dtype):
     samples = _generate(subject.info.sample_inputs_func, subject.info, "cpu", dtype, False)
     return [_case(subject, sample, dtype) for sample in _some(samples, dtype)]

@@ -18,6 +18,7 @@ class Skip:
     kinds: str  # Of Mismatch.
     text: str = ""  # A pattern to find in the mismatch's text, which quotes any error.
     when: Callable = lambda case: True
+    elements: Callable | None = None  # Gives a mask of the only elements that may differ.
 
 
 def _first_overlaps_itself(case):
@@ -26,7 +27,88 @@ def _first_overlaps_itself(case):
     return places.unique().numel() < x.numel()
 
 
+def _has_no_tensor(case):
+    return not any(map(torch.is_tensor, case.args))
+
+
+def _exceeds(dtype, values):
+    limits = torch.iinfo(dtype)
+    return ~((values > limits.min - 1) & (values < limits.max + 1.0))
+
+
+def _converts_out_of_range(case):
+    x = case.args[0]
+    return _exceeds(getattr(x, case.name)().dtype, x.double()) & x.is_floating_point()
+
+
+def _where(test):
+    """Picks elements by a test of the operands, in float64."""
+    return lambda case: test(*(torch.as_tensor(each).double() for each in case.args))
+
+
 SKIPS = [
+    Skip(
+        "one operand must be a tensor",
+        r"add|sub(tract)?|mul(tiply)?|(true_|floor_)?div(ide)?(\..*)?",
+        "raises",
+        "TypeError",
+        _has_no_tensor,
+    ),
+    Skip(
+        "a new result is laid out like the first operand",
+        r"__r\w+__|rsub|ldexp",
+        "strides",
+        when=lambda case: "in-place" not in case.form,
+    ),
+    Skip(
+        "a float outside an integer dtype has no defined value in it",
+        "byte|char|short|int|long",
+        "values",
+        elements=_converts_out_of_range,
+    ),
+    Skip(
+        "PyTorch's gcd with -128 is negative",
+        "gcd",
+        "values",
+        elements=_where(lambda a, b: (a == -128) | (b == -128)),
+    ),
+    Skip(
+        "the multiple overflows",
+        "lcm",
+        "values",
+        elements=lambda case: _exceeds(case.dtype, _where(torch.mul)(case)),
+    ),
+    Skip(
+        "PyTorch's 2 ** other overflows",
+        "ldexp",
+        "values",
+        elements=_where(lambda x, power: power >= 128),
+    ),
+    Skip(
+        "PyTorch overflows on the way to a finite answer",
+        r"sinc|round\.decimals_3",
+        "values",
+        elements=_where(lambda x: x.isfinite() & (x.abs() > 1e305)),
+    ),
+    Skip(
+        "PyTorch gives NaN when the quotient overflows",
+        "fmod|remainder",
+        "values",
+        elements=_where(lambda a, b: (a / b).isinf() & a.isfinite() & (b != 0)),
+    ),
+    Skip(
+        "pow takes no bools, as in PyTorch except for a bool number",
+        "pow",
+        "raises",
+        "dtype bool",
+        lambda case: case.args[1] is True,
+    ),
+    Skip(
+        "a negative number is refused for uint8",
+        "nn.functional.threshold",
+        "raises",
+        r"value -\d+ cannot be converted to uint8",
+    ),
     Skip(
         "an output that overlaps itself is refused",
         ".*",
@@ -51,6 +133,7 @@ def reason_to_skip(case, mismatch):
             and re.fullmatch(skip.names, case.name)
             and re.search(skip.text, mismatch.text)
             and skip.when(case)
+            and not (skip.elements and (mismatch.elements & ~skip.elements(case)).any())
         ):
             return skip.reason
     return None

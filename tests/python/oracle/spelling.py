@@ -55,6 +55,7 @@ _TESTS = {
 # The function form, where the samples do not fit the function or method of the OpInfo's name.
 _CALLS = {
     "T": lambda lib, x: x.T,
+    "__rdiv__": lambda lib, x, other: other / x,
     "mT": lambda lib, x: x.mT,
     "slice": lambda lib, *args, **kw: lib.slice(*args, **kw),
     "einsum": lambda lib, tensors, equation: lib.einsum(equation, tensors),
