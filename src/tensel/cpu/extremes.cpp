@@ -1,10 +1,10 @@
 #include "tensel/ops/kernels/extremes.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "tensel/cpu/lines.h"
 #include "tensel/runtime/highway_targets.h"
+#include "tensel/runtime/identities.h"
 #include "tensel/runtime/parallel.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tensel/cpu/extremes.cpp"
@@ -35,7 +35,7 @@ class Search {
   /// Searches elements [first, last) of each line, which an Index can count.
   void search_part(const Lines& lines, int64_t first, int64_t last, Leaders& leaders) const {
     for (int64_t l = 0; l < lines.count; l += kLanes<T>) {
-      store(splat(kLowest), leaders.best + l);
+      store(splat(kLowest<T>), leaders.best + l);
       store(splat<Index>(0), leaders.where + l);
     }
     const int64_t length = last - first;
@@ -106,9 +106,6 @@ class Search {
   }
 
   static bool beats(T challenger, T best) { return !(challenger <= best) && best == best; }
-
-  static constexpr T kLowest = std::is_floating_point_v<T> ? -std::numeric_limits<T>::infinity()
-                                                           : std::numeric_limits<T>::min();
 
  private:
   struct Larger {
@@ -236,7 +233,7 @@ void search_as(const TensorBase* values, const TensorBase& indices, const Tensor
   if (length == input.numel() && length < kGrainSize && input.is_contiguous() &&
       input.dtype() == dtype_of<T>) {
     const auto* row = reinterpret_cast<const T*>(input.data());
-    T best = Search<T>::kLowest;
+    T best = kLowest<T>;
     const int64_t found =
         std::max<int64_t>(Search<T>(Layout::Rows, largest).search_row(row, length, best), 0);
     *static_cast<int64_t*>(indices.data_ptr()) = found;

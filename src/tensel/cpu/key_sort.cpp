@@ -170,7 +170,4 @@ void order_keys(const Key* keys, int64_t count, int64_t* order) {
 template void order_keys(const int32_t*, int64_t, int64_t*);
 template void order_keys(const int64_t*, int64_t, int64_t*);
 
-void sort_keys(int32_t* keys, int64_t count) { quicksort(keys, count); }
-void sort_keys(int64_t* keys, int64_t count) { quicksort(keys, count); }
-
 }  // namespace tensel::cpu

@@ -10,8 +10,4 @@ namespace tensel::cpu {
 template <class Key>
 void order_keys(const Key* keys, int64_t count, int64_t* order);
 
-/// Sorts the keys themselves.
-void sort_keys(int32_t* keys, int64_t count);
-void sort_keys(int64_t* keys, int64_t count);
-
 }  // namespace tensel::cpu

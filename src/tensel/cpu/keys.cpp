@@ -27,10 +27,10 @@ HWY_INLINE Vec<Key> load_keys(const Stored* from) {
   } else if constexpr (std::is_integral_v<T>) {
     return bits;
   } else {
-    constexpr auto kInfinity = tensel::detail::bit_cast<Stored>(std::numeric_limits<T>::infinity());
+    constexpr auto kNan = static_cast<Key>(nan_key(dtype_of<T>));
     const Vec<Key> magnitude = hn::And(bits, splat<Key>(std::numeric_limits<Stored>::max()));
     const Vec<Key> sign = hn::BroadcastSignBit(bits);
-    return hn::IfThenElse(hn::Gt(magnitude, splat<Key>(kInfinity)), splat<Key>(kInfinity + 1),
+    return hn::IfThenElse(hn::Gt(magnitude, splat<Key>(kNan - 1)), splat(kNan),
                           hn::Sub(hn::Xor(magnitude, sign), sign));
   }
 }
@@ -183,7 +183,7 @@ int64_t find_below(const Key* keys, int64_t count, Key bound) {
 }
 
 template <class Key>
-int64_t find_key(const Key* keys, int64_t /*count*/, Key key, int64_t skipped) {
+int64_t find_key(const Key* keys, Key key, int64_t skipped) {
   for (int64_t i = 0;; i += kLanes<Key>) {
     const auto matches =
         static_cast<int64_t>(hn::CountTrue(Tag<Key>(), hn::Eq(load(keys + i), splat(key))));

@@ -15,7 +15,14 @@ decltype(auto) visit_key(ScalarType dtype, Body&& body) {
   return body.template operator()<int32_t>();
 }
 
-/// Arrays of keys and of indices have room for this many more, which vector code may overrun into.
+/// The key of NaN in a floating-point dtype: the bits of infinity, plus one.
+constexpr int64_t nan_key(ScalarType dtype) {
+  if (dtype == kHalf) return detail::HalfFormat::kInfinity + 1;
+  if (dtype == kBFloat16) return detail::BFloat16Format::kInfinity + 1;
+  return dtype == kFloat ? 0x7f800001 : 0x7ff0000000000001;
+}
+
+/// Arrays of keys have room for this many more, which vector code may overrun into.
 inline constexpr int64_t kKeyPadding = 16;
 
 /// The vector loops over keys, for the current target.
@@ -39,7 +46,7 @@ struct KeyLoops {
   int64_t (*count_below)(const Key* keys, int64_t count, Key bound);
 
   /// The position of `key` after `skipped` earlier occurrences, which exists.
-  int64_t (*find)(const Key* keys, int64_t count, Key key, int64_t skipped);
+  int64_t (*find)(const Key* keys, Key key, int64_t skipped);
 };
 
 template <class Key>

@@ -1,15 +1,18 @@
 #include "tensel/ops/kernels/scans.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "tensel/cpu/copy.h"
 #include "tensel/cpu/lines.h"
 #include "tensel/runtime/highway_targets.h"
+#include "tensel/runtime/identities.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tensel/cpu/scans.cpp"
 #include <hwy/foreach_target.h>
 
-#include "tensel/math/lanes.h"
+#include "tensel/math/exponential.h"
+#include "tensel/math/logarithm.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tensel::cpu::HWY_NAMESPACE {
@@ -119,6 +122,147 @@ void running_totals(const TensorBase& result, const TensorBase& self, int64_t di
   }
 }
 
+/// Running maxima or minima, with the last position of each.
+template <class T, bool kLargest>
+struct Records {
+  static HWY_INLINE bool takes_over(T value, T record) {
+    return static_cast<int>(kLargest ? value >= record : value <= record) |
+           static_cast<int>(value != value);
+  }
+
+  static void row(const T* in, T* values, int64_t* indices, int64_t first, int64_t length, T& best,
+                  int64_t& where) {
+    T record = best;
+    int64_t position = where;
+    for (int64_t i = 0; i < length; ++i) {
+      if (takes_over(in[i], record)) {
+        record = in[i];
+        position = first + i;
+      }
+      values[i] = record;
+      indices[i] = position;
+    }
+    best = record;
+    where = position;
+  }
+
+  static void across(const T* in, T* values, int64_t* indices, int64_t position, int64_t count,
+                     T* best, int64_t* where) {
+#pragma omp simd
+    for (int64_t l = 0; l < count; ++l) {
+      const T value = in[l];
+      const T record = best[l];
+      const int64_t previous = where[l];
+      const bool is_new = takes_over(value, record);
+      values[l] = best[l] = is_new ? value : record;
+      indices[l] = where[l] = is_new ? position : previous;
+    }
+  }
+
+  static void scan(const LineGroup& group, Layout layout, int64_t length) {
+    const int64_t count = group[0].count;
+    const int64_t longest = Stage::segment_for(count, length);
+    const Stage input(group[0], layout, dtype_of<T>, longest);
+    const Stage values(group[1], layout, dtype_of<T>, longest);
+    const Stage indices(group[2], layout, kLong, longest);
+    T best[kMaxGroupLines];
+    int64_t where[kMaxGroupLines];
+    std::fill_n(best, count, kLargest ? kLowest<T> : kHighest<T>);
+    std::fill_n(where, count, 0);
+    for (int64_t first = 0; first < length; first += longest) {
+      const int64_t size = std::min(longest, length - first);
+      const Panel<const T> in = input.read<T>(first, size);
+      const Panel<T> out = values.target<T>(first, size);
+      const Panel<int64_t> at = indices.target<int64_t>(first, size);
+      if (layout == Layout::Rows) {
+        for (int64_t l = 0; l < count; ++l)
+          row(in[l], out[l], at[l], first, size, best[l], where[l]);
+      } else {
+        for (int64_t i = 0; i < size; ++i)
+          across(in[i], out[i], at[i], first + i, count, best, where);
+      }
+      values.write(first, size);
+      indices.write(first, size);
+    }
+  }
+};
+
+template <bool kLargest>
+void running_extremes(const TensorBase& values, const TensorBase& indices, const TensorBase& self,
+                      int64_t dim) {
+  const ScalarType dtype = math_dtype(self.dtype());
+  auto* scan = dtype == kFloat    ? Records<float, kLargest>::scan
+               : dtype == kDouble ? Records<double, kLargest>::scan
+                                  : Records<int64_t, kLargest>::scan;
+  const LineWalk walk(dim, {&self, &values, &indices});
+  const Layout layout = walk.best_layout(16);
+  walk.run(layout, 4, [&](const LineGroup& group) { scan(group, layout, walk.length()); });
+}
+
+/// A sum of exponentials, kept as exp(peak) * (1 + rest) so that nothing overflows.
+struct ExponentialSum {
+  double peak;
+  double rest;
+};
+
+/// Continues `count` packed rows. The two chains are scalar; exp and log1p, between them, are not.
+void log_sum_rows(Panel<const double> in, double* out, int64_t count, int64_t length,
+                  ExponentialSum* sums, double* work) {
+  const int64_t total = count * length;
+  double* peaks = work;
+  double* terms = work + total + kLanes<double>;
+  for (int64_t l = 0, at = 0; l < count; ++l) {
+    double peak = sums[l].peak;
+    for (int64_t i = 0; i < length; ++i, ++at) {
+      const double value = in[l][i];
+      terms[at] = value == peak ? 0 : value - peak;
+      peaks[at] = peak = std::max(peak, value);
+    }
+    sums[l].peak = peak;
+  }
+  std::fill_n(terms + total, kLanes<double>, 0);
+  for (int64_t i = 0; i < total; i += kLanes<double>) {
+    const Vec<double> rise = load(terms + i);
+    store(hn::CopySignToAbs(exp(hn::Neg(hn::Abs(rise))), rise), terms + i);
+  }
+  for (int64_t l = 0, at = 0; l < count; ++l) {
+    double rest = sums[l].rest;
+    for (int64_t i = 0; i < length; ++i, ++at) {
+      const double term = terms[at];
+      terms[at] = rest = std::signbit(term) ? rest - term : (rest + 1) * term;
+    }
+    sums[l].rest = rest;
+  }
+  for (int64_t i = 0; i < total; i += kLanes<double>) {
+    const int64_t size = std::min(kLanes<double>, total - i);
+    store_partial(hn::Add(load_partial(peaks + i, size, 0.0), log1p(load(terms + i))), out + i,
+                  size);
+  }
+}
+
+void running_log_sums(const TensorBase& result, const TensorBase& self, int64_t dim) {
+  const LineWalk walk(dim, {&self, &result});
+  walk.run(Layout::Rows, 16, [&](const LineGroup& group) {
+    const int64_t count = group[0].count;
+    const int64_t longest = Stage::segment_for(count, walk.length());
+    const Stage input(group[0], Layout::Rows, kDouble, longest);
+    const Stage output(group[1], Layout::Rows, kDouble, longest);
+    const Scratch<double> work(2 * (count * longest + kLanes<double>));
+    ExponentialSum sums[kMaxGroupLines];
+    std::fill_n(sums, count, ExponentialSum{kLowest<double>, 0});
+    for (int64_t first = 0; first < walk.length(); first += longest) {
+      const int64_t size = std::min(longest, walk.length() - first);
+      const Panel<const double> in = input.read<double>(first, size);
+      const Panel<double> out = output.target<double>(first, size);
+      const int64_t together = out.pitch == size ? count : 1;
+      for (int64_t l = 0; l < count; l += together) {
+        log_sum_rows({in[l], in.pitch}, out[l], together, size, sums + l, work.data());
+      }
+      output.write(first, size);
+    }
+  });
+}
+
 }  // namespace
 }  // namespace tensel::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -134,6 +278,20 @@ void cumsum(const TensorBase& result, const TensorBase& self, int64_t dim,
 void cumprod(const TensorBase& result, const TensorBase& self, int64_t dim,
              std::optional<ScalarType> /*dtype*/) {
   TENSEL_FOR_TARGET(running_totals<true>)(result, self, dim);
+}
+
+void cummax(const TensorBase& values_out, const TensorBase& indices_out, const TensorBase& self,
+            int64_t dim) {
+  TENSEL_FOR_TARGET(running_extremes<true>)(values_out, indices_out, self, dim);
+}
+
+void cummin(const TensorBase& values_out, const TensorBase& indices_out, const TensorBase& self,
+            int64_t dim) {
+  TENSEL_FOR_TARGET(running_extremes<false>)(values_out, indices_out, self, dim);
+}
+
+void logcumsumexp(const TensorBase& result, const TensorBase& self, int64_t dim) {
+  TENSEL_FOR_TARGET(running_log_sums)(result, self, dim);
 }
 
 }  // namespace tensel::cpu

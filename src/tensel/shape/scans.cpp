@@ -11,4 +11,8 @@ Spec running_total_shape(const TensorBase& self, int64_t /*dim*/, std::optional<
   return {self.sizes(), dtype.value_or(int_to_long(self.dtype()))};
 }
 
+std::array<Spec, 2> running_extreme_shape(const TensorBase& self, int64_t /*dim*/) {
+  return values_and_indices(self, self.sizes());
+}
+
 }  // namespace tensel::shape

@@ -1,0 +1,102 @@
+#include "tensel/ops/composite/statistics.h"
+
+#include <cmath>
+
+#include "tensel/composite/operators.h"
+#include "tensel/core/visit_dtype.h"
+#include "tensel/ops/composite/moments.h"
+#include "tensel/shape/promotion.h"
+
+namespace tensel::composite {
+namespace {
+
+std::tuple<Tensor, Tensor> spread_and_mean(const Tensor& self, DimSet dim,
+                                           const std::optional<Scalar>& correction, bool keepdim,
+                                           bool root) {
+  const DimVector dims = dim.list();
+  const Tensor mean = self.mean(dims, true, kDouble);
+  const Tensor variance =
+      internal::variance_about(self, mean, dims, keepdim, correction.value_or(1).toDouble());
+  return {(root ? variance.sqrt_() : variance).to(self.dtype()),
+          mean.view(variance.sizes()).to(self.dtype())};
+}
+
+}  // namespace
+
+std::tuple<Tensor, Tensor> aminmax(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
+  const DimVector dims = dim ? DimVector{*dim} : DimVector();
+  return {self.amin(dims, keepdim), self.amax(dims, keepdim)};
+}
+
+std::tuple<Tensor, Tensor> var_mean(const Tensor& self, bool unbiased) {
+  return var_mean(self, DimSet::all(self.dim()), unbiased, false);
+}
+
+std::tuple<Tensor, Tensor> var_mean(const Tensor& self, DimSet dim, bool unbiased, bool keepdim) {
+  return var_mean(self, dim, Scalar(unbiased), keepdim);
+}
+
+std::tuple<Tensor, Tensor> var_mean(const Tensor& self, DimSet dim,
+                                    const std::optional<Scalar>& correction, bool keepdim) {
+  return spread_and_mean(self, dim, correction, keepdim, false);
+}
+
+std::tuple<Tensor, Tensor> std_mean(const Tensor& self, bool unbiased) {
+  return std_mean(self, DimSet::all(self.dim()), unbiased, false);
+}
+
+std::tuple<Tensor, Tensor> std_mean(const Tensor& self, DimSet dim, bool unbiased, bool keepdim) {
+  return std_mean(self, dim, Scalar(unbiased), keepdim);
+}
+
+std::tuple<Tensor, Tensor> std_mean(const Tensor& self, DimSet dim,
+                                    const std::optional<Scalar>& correction, bool keepdim) {
+  return spread_and_mean(self, dim, correction, keepdim, true);
+}
+
+Tensor logsumexp(const Tensor& self, DimSet dim, bool keepdim) {
+  const DimVector dims = dim.list();
+  const ScalarType dtype = int_to_float(self.dtype());
+  if (self.numel() == 0) return self.sum(dims, keepdim, dtype).log_();
+  // An infinite maximum would turn its own term into NaN.
+  const Tensor shift = self.amax(dims, true).to(math_dtype(dtype)).nan_to_num_(0, 0, 0);
+  const Tensor result = internal::log_of_shifted_sum(self, shift, dims, true).add_(shift).to(dtype);
+  return keepdim ? result : result.squeeze(dims);
+}
+
+Tensor nansum(const Tensor& self, DimSet dim, bool keepdim, std::optional<ScalarType> dtype) {
+  const DimVector dims = dim.list();
+  if (!self.is_floating_point()) return self.sum(dims, keepdim, dtype);
+  if (dtype && !is_floating(*dtype)) return self.nan_to_num().sum(dims, keepdim, dtype);
+  return internal::sum_of_numbers(self, dims, keepdim, dtype);
+}
+
+Tensor nanmean(const Tensor& self, DimSet dim, bool keepdim, std::optional<ScalarType> dtype) {
+  check_dtype(self.dtype(), kFloatingDtypes);
+  const DimVector dims = dim.list();
+  const ScalarType result_dtype = dtype.value_or(self.dtype());
+  const Tensor total = internal::sum_of_numbers(self, dims, keepdim, math_dtype(result_dtype));
+  return total.div_(internal::count_numbers(self, dims, keepdim)).to(result_dtype);
+}
+
+Tensor trace(const Tensor& self) { return self.diagonal().sum(); }
+
+Tensor dist(const Tensor& self, const Tensor& other, const Scalar& p) {
+  return p.toDouble() == 2 ? internal::euclidean_distance(self, other) : (self - other).norm(p);
+}
+
+Tensor linalg_vector_norm(const Tensor& self, const Scalar& ord, DimSet dim, bool keepdim,
+                          std::optional<ScalarType> dtype) {
+  check_dtype(self.dtype(), kFloatingDtypes);
+  TENSEL_CHECK(!dtype || promote_types(self.dtype(), *dtype) == *dtype, "dtype ", *dtype,
+               " cannot hold the values of ", self.dtype());
+  const DimVector dims = dim.list();
+  const double order = ord.toDouble();
+  for (const int64_t d : dims) {
+    TENSEL_CHECK(self.size(d) > 0 || !(order < 0 || std::isinf(order)), "dimension ", d,
+                 " of size ", self.sizes(), " is empty, and so has no norm of order ", order);
+  }
+  return self.norm(ord, dims, keepdim, dtype);
+}
+
+}  // namespace tensel::composite
