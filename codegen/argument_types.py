@@ -96,12 +96,19 @@ _LITERAL_TYPES: dict[str, tuple[type, ...]] = {
 }
 
 
+def is_literal(value: object) -> bool:
+    """Whether cpp_literal can print it."""
+    if isinstance(value, list):
+        return all(type(item) is int and is_literal(item) for item in value)
+    return abs(value) < 2**63 if isinstance(value, int) else isinstance(value, float | str)
+
+
 def cpp_literal(value: object) -> str:
     if isinstance(value, list):
         return "{" + ", ".join(map(cpp_literal, value)) + "}"
     if isinstance(value, bool | str):
         return json.dumps(value, ensure_ascii=False)
-    return repr(value)
+    return repr(value).replace("inf", "__builtin_inf()")
 
 
 def cpp_default(declared_type: str, default: str) -> str | None:
@@ -113,6 +120,7 @@ def cpp_default(declared_type: str, default: str) -> str | None:
         return _NAMED_DEFAULTS[base].get(default)
     try:
         value = ast.literal_eval(default)
-    except (ValueError, SyntaxError):
+    except (ValueError, TypeError, SyntaxError):
         return None
-    return cpp_literal(value) if type(value) in _LITERAL_TYPES.get(base, ()) else None
+    fits = type(value) in _LITERAL_TYPES.get(base, ()) and is_literal(value)
+    return cpp_literal(value) if fits else None

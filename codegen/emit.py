@@ -1,12 +1,14 @@
 """Prints lowered declarations through the templates."""
 
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import jinja2
 
-from codegen.lowered import LoweredFamily, LoweredOperator
+from codegen.lowered import Function, LoweredFamily, LoweredOperator
 from codegen.model import Kernel
 
 # A Highway file costs about a second before its first loop, and a changed formula rebuilds its
@@ -29,6 +31,16 @@ def _dtype_set(categories: frozenset[str]) -> str:
     return " | ".join(_CATEGORY_SETS[category] for category in sorted(categories))
 
 
+def _qualified(function: Function) -> Function:
+    """The function as it is declared outside tensel's namespace."""
+
+    def qualify(cpp: str) -> str:
+        return re.sub(r"\b[A-Z]", r"tensel::\g<0>", cpp)
+
+    parameters = tuple(replace(p, type=qualify(p.type)) for p in function.parameters)
+    return replace(function, result=qualify(function.result), parameters=parameters)
+
+
 def _reference_facts(operator: LoweredOperator) -> str:
     op = operator.source
     forms = [f"`{f.name}`" for f in operator.functions] + [f"`.{m.name}`" for m in operator.methods]
@@ -49,17 +61,21 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters.update(comment=_comment, dtype_set=_dtype_set, reference_facts=_reference_facts)
+_TEMPLATES.filters.update(
+    qualified=_qualified, comment=_comment, dtype_set=_dtype_set, reference_facts=_reference_facts
+)
 
 
 def render(template: str, **values: object) -> str:
     return _TEMPLATES.get_template(f"{template}.j2").render(**values)
 
 
-def implementation_files(family: LoweredFamily, folder: str, header: str) -> dict[str, str]:
+def implementation_files(
+    family: LoweredFamily, folder: str, header: str, shards: int | None = None
+) -> dict[str, str]:
     """A family's wrappers and element kernels. `header` declares its public functions."""
     files = {f"{folder}/{family.name}.cpp": render("wrappers.cpp", family=family, header=header)}
-    shards = -(-len(family.loops) // _LOOPS_PER_SHARD) or len(family.folds[:1])
+    shards = shards or -(-len(family.loops) // _LOOPS_PER_SHARD) or len(family.folds[:1])
     for shard in range(shards):
         path = f"{folder}/cpu/{family.name}_{shard}.cpp"
         loops, folds = family.loops[shard::shards], family.folds[shard::shards]

@@ -17,6 +17,8 @@ class Location:
 class DeclarationError(Exception):
     def __init__(self, location: Location, cause: str) -> None:
         super().__init__(f"{location.file}:{location.line}: error: {cause}")
+        self.location = location
+        self.cause = cause
 
 
 def unknown(location: Location, kind: str, name: str, known: Iterable[str]) -> DeclarationError:

@@ -11,12 +11,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from codegen.errors import DeclarationError, unknown
+from codegen.library import Library
 from codegen.model import CATEGORIES, Argument, Code, Formula, Operator, Signature
 from codegen.primitives import PRIMITIVES
-from codegen.rules import RuleCompiler, category_test
+from codegen.rules import RuleCompiler, category_test, presence
+from codegen.scopes import (
+    Deferred,
+    Scope,
+    Substitution,
+    bindings,
+    fold,
+    is_plain,
+    literal,
+    match_arguments,
+    open_scope,
+    resolve,
+)
 
 VALUE_TYPES = ("Tensor", "MaskTensor", "Operand", "Scalar", "float", "int", "bool")
-_CONSTANTS = {"pi": math.pi, "inf": math.inf, "nan": math.nan}
+CONSTANTS = {"pi": math.pi, "inf": math.inf, "nan": math.nan}
 _OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.FloorDiv: "floor_div",
     ast.Mod: "remainder", ast.Pow: "pow", ast.LShift: "shift_left", ast.RShift: "shift_right",
@@ -24,8 +37,7 @@ _OPERATORS: dict[type[ast.AST], str] = {
     ast.USub: "neg", ast.Not: "mask_not", ast.And: "mask_and", ast.Or: "mask_or",
     ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
 }  # fmt: skip
-
-Library = Mapping[str, Sequence[Operator]]
+_DIVISIONS = ("floor_div", "trunc_div", "remainder", "fmod")
 
 
 @dataclass(frozen=True)
@@ -42,6 +54,7 @@ class Leaf:
     statements: tuple[str, ...]
     results: tuple[Value, ...]
     categories: frozenset[str]
+    divisors: tuple[Argument, ...]  # The inputs that integers are divided by.
 
 
 @dataclass(frozen=True)
@@ -57,69 +70,29 @@ class _UndecidedError(Exception):
         self.category = category
 
 
-@dataclass(frozen=True, eq=False)
-class _Scope:
-    code: Code
-    names: Mapping[str, "Argument | _Deferred"]
-
-
-@dataclass(frozen=True, eq=False)
-class _Deferred:
-    """An expression that is compiled only if the chosen branch uses it."""
-
-    node: ast.expr
-    scope: _Scope
-
-
-def _open_scope(code: Code, names: Mapping[str, Argument | _Deferred]) -> _Scope:
-    scope = _Scope(code, names)
-    for statement in code.statements:
-        match statement:
-            case ast.Assign([ast.Name(name)], value):
-                scope = _Scope(code, {**scope.names, name: _Deferred(value, scope)})
-            case _:
-                raise DeclarationError(code.locate(statement), "expected 'name = expression'")
-    return scope
-
-
-def _resolve(node: ast.expr, scope: _Scope) -> Argument | _Deferred:
-    """Follows names to the argument or expression that they stand for."""
-    while isinstance(node, ast.Name) and node.id in scope.names:
-        bound = scope.names[node.id]
-        if isinstance(bound, Argument):
-            return bound
-        node, scope = bound.node, bound.scope
-    return _Deferred(node, scope)
-
-
-def _literal(bound: Argument | _Deferred) -> object:
-    """The constant that `bound` is, or NaN, which compares as a tensor does in a rule."""
-    try:
-        return ast.literal_eval(bound.node) if isinstance(bound, _Deferred) else math.nan
-    except (ValueError, TypeError):
-        return math.nan
-
-
 def cpp_number(number: float) -> str:
     if isinstance(number, int):
         return f"static_cast<L>({int(number)}LL)"
     if math.isfinite(number):
         return f"static_cast<L>({number!r})"
-    return "static_cast<L>(NAN)" if math.isnan(number) else "kHighest<L>"
+    if math.isnan(number):
+        return "static_cast<L>(NAN)"
+    return "kHighest<L>" if number > 0 else "kLowest<L>"
 
 
 @dataclass
 class _Builder:
     signature: Signature
-    library: Library
+    file: str
     categories: frozenset[str]
     facts: Mapping[str, bool]
     inputs: list[Argument]
+    divisors: list[Argument] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)  # Expression -> its variable.
     compiled: dict[tuple[int, int], Value] = field(default_factory=dict)
-    scopes: list[_Scope] = field(default_factory=list)  # Kept alive, as `compiled` uses their ids.
+    scopes: list[Scope] = field(default_factory=list)  # Kept alive, as `compiled` uses their ids.
 
-    def test(self, node: ast.expr, scope: _Scope) -> bool:
+    def test(self, node: ast.expr, scope: Scope) -> bool:
         match node:
             case ast.BoolOp(op, values):
                 outcomes = (self.test(value, scope) for value in values)
@@ -130,19 +103,22 @@ class _Builder:
                 if name in self.categories and len(self.categories) > 1:
                     raise _UndecidedError(category_test(name), name)
                 return name in self.categories
-        return self.test_arguments(copy.deepcopy(node), scope)
+        return self.test_arguments(node, scope)
 
-    def test_arguments(self, node: ast.expr, scope: _Scope) -> bool:
-        names = [n for n in ast.walk(node) if isinstance(n, ast.Name) and n.id in scope.names]
-        bound = {name.id: _resolve(name, scope) for name in names}
+    def test_arguments(self, node: ast.expr, scope: Scope) -> bool:
+        bound = bindings(node, scope)
         inlined = any(scope.names[name] is not value for name, value in bound.items())
-        is_fixed = all(isinstance(v, _Deferred) or v.type == "Tensor" for v in bound.values())
+        is_fixed = all(isinstance(v, Deferred) or v.type == "Tensor" for v in bound.values())
         if inlined and is_fixed and isinstance(node, ast.Compare | ast.Name):
-            return _fold(node, {name: _literal(value) for name, value in bound.items()}, scope)
-        for name in names:
-            if isinstance(argument := bound[name.id], Argument):
-                name.id = argument.name
-        condition = RuleCompiler(self.signature, scope.code).compile(node)
+            values = {name: literal(value) for name, value in bound.items()}
+            operators = getattr(node, "ops", [None])
+            # A built-in formula tests a number for equality only to take a faster path.
+            is_built_in = scope.code.location.file != self.file
+            harmless = (ast.Is, ast.IsNot, *([ast.Eq] if is_built_in else []))
+            if math.nan not in values.values() or isinstance(operators[0], harmless):
+                return fold(node, values, scope)
+        node = Substitution(scope).visit(copy.deepcopy(node))
+        condition = RuleCompiler(self.signature, scope.code).condition(node)
         if condition not in self.facts:
             raise _UndecidedError(condition)
         return self.facts[condition]
@@ -161,7 +137,7 @@ class _Builder:
             return self.bind(f"m::ne({value.cpp}, {zero})").cpp
         return self.bind(f"m::where({value.cpp}, {self.constant(1).cpp}, {zero})").cpp
 
-    def require(self, categories: frozenset[str], what: str, node: ast.AST, scope: _Scope) -> None:
+    def require(self, categories: frozenset[str], what: str, node: ast.AST, scope: Scope) -> None:
         if not self.categories <= categories:
             fix = "floating' or 'promote: int_to_float" if "floating" in categories else "integral"
             raise DeclarationError(
@@ -169,32 +145,45 @@ class _Builder:
                 f"{what} does not work on every dtype of this operator; declare 'dtypes: {fix}'",
             )
 
-    def apply(self, name: str, values: Sequence[Value], node: ast.AST, scope: _Scope) -> Value:
+    def apply(self, name: str, values: Sequence[Value], node: ast.AST, scope: Scope) -> Value:
         if name.startswith("bit_") and all(value.is_mask for value in values):
             name = name.replace("bit_", "mask_")
         primitive = PRIMITIVES[name]
+        if name == "bit_xor" and "floating" in self.categories:
+            raise DeclarationError(scope.code.locate(node), "^ needs integers; a power is **")
         self.require(primitive.categories, f"'{ast.unparse(node)}'", node, scope)
+        if name in _DIVISIONS and self.categories != {"floating"}:
+            if self.names.get(f"m::splat<L>({cpp_number(0)})") == values[1].cpp:
+                raise DeclarationError(scope.code.locate(node), "integer division by zero")
+            self.divisors += [a for i, a in enumerate(self.inputs) if values[1].cpp == f"x{i}"]
         kinds = zip(values, primitive.arguments, strict=True)
         arguments = [self.coerce(value, kind == "m") for value, kind in kinds]
         return self.bind(f"m::{name}({', '.join(arguments)})", primitive.gives_mask)
 
-    def number(self, number: float, node: ast.AST, scope: _Scope) -> Value:
+    def number(self, number: float, node: ast.AST, scope: Scope) -> Value:
         if isinstance(number, int) and number >= 2**63:
             raise DeclarationError(scope.code.locate(node), f"{number} does not fit int64")
         if isinstance(number, float):
             self.require(frozenset({"floating"}), f"the constant {number}", node, scope)
         return self.constant(number)
 
-    def read(self, argument: Argument, node: ast.AST, scope: _Scope) -> Value:
+    def read(self, argument: Argument, node: ast.AST, scope: Scope) -> Value:
         if argument.base not in VALUE_TYPES:
             cause = f"{argument.type} {argument.name} is not a number or a tensor"
+            raise DeclarationError(scope.code.locate(node), cause)
+        test = presence(argument)
+        is_given = self.facts.get(f"({test})") or self.facts.get(f"(!{test})") is False
+        if argument.optional and not is_given:
+            cause = (
+                f"'{argument.name}' may be None here; write 'a if {argument.name} is None else b'"
+            )
             raise DeclarationError(scope.code.locate(node), cause)
         if argument not in self.inputs:
             self.inputs.append(argument)
         return Value(f"x{self.inputs.index(argument)}", argument.base == "MaskTensor")
 
-    def value(self, node: ast.expr, scope: _Scope) -> Value:
-        bound = _resolve(node, scope)
+    def value(self, node: ast.expr, scope: Scope) -> Value:
+        bound = resolve(node, scope)
         if isinstance(bound, Argument):
             return self.read(bound, node, scope)
         key = (id(bound.node), id(bound.scope))
@@ -203,28 +192,25 @@ class _Builder:
             self.compiled[key] = self.compile(bound.node, bound.scope)
         return self.compiled[key]
 
-    def compile(self, node: ast.expr, scope: _Scope) -> Value:
+    def compile(self, node: ast.expr, scope: Scope) -> Value:
         def apply(op: ast.AST, *values: Value) -> Value:
             return self.apply(_OPERATORS[type(op)], values, node, scope)
 
         match node:
             case ast.Constant(int() | float() as number):
                 return self.number(number, node, scope)
-            case ast.Name(name) if name in _CONSTANTS:
-                return self.number(_CONSTANTS[name], node, scope)
+            case ast.Name(name) if name in CONSTANTS:
+                return self.number(CONSTANTS[name], node, scope)
             case ast.Name(name):
-                raise unknown(scope.code.locate(node), "name", name, [*scope.names, *_CONSTANTS])
+                raise unknown(scope.code.locate(node), "name", name, [*scope.names, *CONSTANTS])
             case ast.IfExp(condition, if_true, if_false):
                 return self.value(if_true if self.test(condition, scope) else if_false, scope)
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self.value(operand, scope)
             case ast.UnaryOp(unary, operand):
                 return apply(unary, self.value(operand, scope))
-            case ast.BinOp(left, ast.Pow(), ast.Constant(int(power))) if 1 <= power <= 4:
-                result = base = self.value(left, scope)
-                for _ in range(power - 1):
-                    result = apply(ast.Mult(), result, base)
-                return result
+            case ast.BinOp(left, ast.Pow(), right):
+                return self.power(self.value(left, scope), right, node, scope)
             case ast.BinOp(left, binary, right) if type(binary) in _OPERATORS:
                 return apply(binary, self.value(left, scope), self.value(right, scope))
             case ast.BoolOp(logical, [first, *rest]):
@@ -243,50 +229,69 @@ class _Builder:
         cause = f"'{ast.unparse(node)}' is not allowed in a formula"
         raise DeclarationError(scope.code.locate(node), cause)
 
-    def call(self, name: str, node: ast.Call, scope: _Scope) -> Value:
-        primitive = PRIMITIVES.get(name)
+    def power(self, base: Value, exponent: ast.expr, node: ast.expr, scope: Scope) -> Value:
+        """Small constant powers become products, roots and reciprocals."""
+
+        def apply(name: str, *values: Value) -> Value:
+            return self.apply(name, values, node, scope)
+
+        number = literal(resolve(exponent, scope))
+        if isinstance(number, int | float) and number < 0:
+            self.require(frozenset({"floating"}), "a negative power", node, scope)
+        if number not in (1, 2, 3, 4, 0.5, -1, -2, -0.5) or not isinstance(number, int | float):
+            return apply("pow", base, self.value(exponent, scope))
+        if isinstance(number, float):
+            self.require(frozenset({"floating"}), f"the constant {number}", node, scope)
+        result = apply("sqrt", base) if abs(number) == 0.5 else base
+        for _ in range(int(abs(number)) - 1):
+            result = apply("mul", result, base)
+        return result if number > 0 else apply("div", self.constant(1), result)
+
+    def call(self, name: str, node: ast.Call, scope: Scope) -> Value:
+        library, location = scope.library, scope.code.locate(node)
+        overloads = library.overloads(name)
+        primitive = None if any(op.name == name for op in library.own) else PRIMITIVES.get(name)
         if primitive and not node.keywords and len(node.args) == len(primitive.arguments):
-            return self.apply(name, [self.value(item, scope) for item in node.args], node, scope)
-        for callee in self.library.get(name, ()):
-            names = _match_arguments(callee, node, scope)
-            if names is not None and isinstance(callee.body, Formula):
-                if callee.dtypes:
-                    self.require(callee.dtypes.categories, f"{name}()", node, scope)
-                return self.value(callee.body.code.value, _open_scope(callee.body.code, names))
-        location = scope.code.locate(node)
-        if not primitive and name not in self.library:
-            raise unknown(location, "function", name, [*PRIMITIVES, *self.library])
+            # The operator of the same name may cover more dtypes, as floor does.
+            wider = [
+                op
+                for op, _ in overloads
+                if op.dtypes and op.dtypes.categories > primitive.categories
+            ]
+            if self.categories <= primitive.categories or not wider:
+                return self.apply(name, [self.value(a, scope) for a in node.args], node, scope)
+        for callee, callable_there in overloads:
+            names = match_arguments(callee, node, scope)
+            if names is None:
+                continue
+            if callee.dtypes:
+                self.require(callee.dtypes.categories, f"{name}()", node, scope)
+            try:
+                return self.inline(callee, names, callable_there)
+            except DeclarationError as error:
+                if error.location.file == location.file:
+                    raise
+                raise DeclarationError(location, f"in {name}(): {error.cause}") from None
+        if not primitive and not overloads:
+            raise unknown(location, "function", name, [*PRIMITIVES, *library.names])
+        expected = [op.signature.text for op, _ in overloads]
+        expected += (
+            [f"{len(primitive.arguments)} argument(s)"] if primitive and not expected else []
+        )
         raise DeclarationError(
-            location, f"the arguments of '{ast.unparse(node)}' do not fit {name}"
+            location, f"'{ast.unparse(node)}' does not fit {' or '.join(expected)}"
         )
 
-
-def _fold(node: ast.expr, values: Mapping[str, object], scope: _Scope) -> bool:
-    """Decides a comparison whose names all stand for constants."""
-    try:
-        if any(isinstance(part, ast.Call | ast.Attribute) for part in ast.walk(node)):
-            raise TypeError
-        program = compile(ast.Expression(node), "", "eval")
-        return bool(eval(program, {"__builtins__": {}}, dict(values)))
-    except (TypeError, NameError):
-        cause = f"cannot decide '{ast.unparse(node)}'"
-        raise DeclarationError(scope.code.locate(node), cause) from None
-
-
-def _match_arguments(
-    callee: Operator, call: ast.Call, scope: _Scope
-) -> dict[str, _Deferred] | None:
-    parameters = callee.signature.arguments
-    given = dict(zip((parameter.name for parameter in parameters), call.args, strict=False))
-    given |= {keyword.arg or "": keyword.value for keyword in call.keywords}
-    if len(given) != len(call.args) + len(call.keywords) or len(callee.signature.results) > 1:
-        return None
-    for parameter in parameters:
-        if parameter.default is not None:
-            given.setdefault(parameter.name, ast.parse(parameter.default, mode="eval").body)
-    if given.keys() != {parameter.name for parameter in parameters}:
-        return None
-    return {name: _Deferred(node, scope) for name, node in given.items()}
+    def inline(self, callee: Operator, names: Mapping[str, Deferred], library: Library) -> Value:
+        assert isinstance(callee.body, Formula)
+        for requirement in callee.requirements:
+            code = requirement.condition
+            scope = Scope(code, names, library)
+            values = {name: literal(bound) for name, bound in bindings(code.value, scope).items()}
+            is_constant = math.nan not in values.values() and is_plain(code.value, values)
+            if is_constant and not fold(code.value, values, scope):
+                raise DeclarationError(code.location, f"{callee.name}() needs {code.text}")
+        return self.value(callee.body.code.value, open_scope(callee.body.code, names, library))
 
 
 def compile_formula(
@@ -299,8 +304,8 @@ def compile_formula(
     """Every tensor that must be given is an input, used or not, as it shapes the result."""
     facts = facts or {}
     inputs = [a for a in signature.arguments if a.is_tensor and not a.optional]
-    builder = _Builder(signature, library, categories, facts, inputs)
-    scope = _open_scope(code, {argument.name: argument for argument in signature.arguments})
+    builder = _Builder(signature, code.location.file, categories, facts, inputs)
+    scope = open_scope(code, {argument.name: argument for argument in signature.arguments}, library)
     nodes = code.value.elts if isinstance(code.value, ast.Tuple) else [code.value]
     try:
         results = tuple(builder.value(node, scope) for node in nodes)
@@ -314,4 +319,5 @@ def compile_formula(
             outcomes.append(compile_formula(code, signature, narrowed, library, known))
         return Branch(question.condition, *outcomes)
     statements = tuple(f"const auto {name} = {text};" for text, name in builder.names.items())
-    return Leaf(tuple(builder.inputs), statements, results, categories)
+    divisors = tuple(dict.fromkeys(builder.divisors))
+    return Leaf(tuple(builder.inputs), statements, results, categories, divisors)

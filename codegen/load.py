@@ -123,9 +123,12 @@ def _load_operator(entry: Node) -> model.Operator:
 def load_family(path: Path) -> model.Family:
     fields = read_yaml(path).fields(("namespace", "doc", "operators"), ("namespace", "operators"))
     namespace = fields["namespace"]
+    for part in namespace.text().split("::"):
+        check_name(part, "namespace", namespace.location)
     return model.Family(
         name=path.stem,
-        namespace=check_name(namespace.text(), "namespace", namespace.location),
+        namespace=namespace.text(),
+        location=namespace.location,
         doc=" ".join(fields["doc"].text().split()) if "doc" in fields else "",
         operators=tuple(_load_operator(entry) for entry in fields["operators"].items()),
     )

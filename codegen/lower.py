@@ -1,10 +1,12 @@
 """Decides what C++ each declaration becomes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from codegen.errors import DeclarationError
+from codegen.library import Library
 from codegen.lower_arguments import (
     body_parameters,
     checks,
@@ -164,34 +166,32 @@ def _check_distinct(operators: Sequence[LoweredOperator], seen: dict[object, Ope
 
 
 def lower(families: Sequence[Family], built_in: Sequence[Family] = ()) -> list[LoweredFamily]:
-    """A formula may call earlier formulas of its own file, and those of `built_in`."""
+    """A formula may call those of `built_in`, and earlier ones of its own file."""
     lowered_families = []
     seen: dict[object, Operator] = {}
+    library = Library.of(built_in)
     for family in families:
-        library: dict[str, list[Operator]] = {}
-        for other in built_in:
-            for op in other.operators if other is not family else ():
-                if isinstance(op.body, Formula) and not op.internal:
-                    library.setdefault(op.name, []).append(op)
-
         is_built_in = family.namespace == LIBRARY_NAMESPACE
-        prefix = family.name if is_built_in else family.namespace
-        lowering = _FamilyLowering(KernelPool(prefix, library))
+        prefix = (
+            family.name
+            if is_built_in
+            else re.sub(r"\W+", "_", f"{family.namespace}_{family.name}", flags=re.ASCII)
+        )
+        lowering = _FamilyLowering(KernelPool(prefix, library, checks_divisors=not is_built_in))
         operators = []
         for position, op in enumerate(family.operators):
-            if not is_built_in and (
-                "method" in op.variants or not isinstance(op.body, Formula | Reduce)
-            ):
-                cause = "an operator outside tensel has a formula or reduce body and no method"
-                raise DeclarationError(op.location, cause)
             name = f"{op.name.strip('_')}_body{position}"
             hint = (Parameter("const TensorBase*", "hint_"),) * takes_hint(op)
-            statements = tuple(checks(op, lowering.body(op)))
+            try:
+                statements = tuple(checks(op, lowering.body(op)))
+            except RecursionError:
+                cause = "the formula calls itself, or is nested too deeply"
+                raise DeclarationError(op.location, cause) from None
             body = Function(result_type(op), name, hint + body_parameters(op), statements)
             functions, methods = lower_forms(op, name, is_built_in and not op.internal)
             operators.append(LoweredOperator(op, body, tuple(functions), tuple(methods)))
-            if isinstance(op.body, Formula):
-                library[op.name] = [op, *library.get(op.name, [])]
+            if isinstance(op.body, Formula) and not is_built_in:
+                lowering.pool.library = lowering.pool.library.with_own(op)
         _check_distinct(operators, seen)
 
         pool = lowering.pool

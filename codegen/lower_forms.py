@@ -12,12 +12,13 @@ from codegen.model import Argument, Composite, Formula, Kernel, Operator, View
 
 def takes_hint(op: Operator) -> bool:
     """Whether the body can write straight into an out or in-place target."""
+    if isinstance(op.body, Formula):
+        return True  # With several results, the hint points to a target for each.
     if [result.type for result in op.signature.results] != ["Tensor"]:
         return False
-    if isinstance(op.body, Kernel):
-        # A kernel that meets a bad index has already written part of its result.
-        return op.body.shape != "kernel" and not op.signature.of_type("IndexTensor")
-    return isinstance(op.body, Formula)
+    # A kernel that meets a bad index has already written part of its result.
+    checks_first = not op.signature.of_type("IndexTensor")
+    return isinstance(op.body, Kernel) and op.body.shape != "kernel" and checks_first
 
 
 def overloads(op: Operator) -> Iterator[tuple[Argument, ...]]:
@@ -108,8 +109,11 @@ class _Overload:
             result = f"std::tuple<{', '.join(['Tensor&'] * len(names))}>"
             pairs = (f"{{{name}, std::get<{i}>(result_)}}" for i, name in enumerate(names))
             targets, references = f"{{{', '.join(pairs)}}}", f"{{{references}}}"
-        statements = [
-            *self.compute(f"&{names[0]}", **replaced),
+        hint, statements = f"&{names[0]}", []
+        if len(names) > 1 and takes_hint(self.op):
+            hint, statements = "hints_", [f"const TensorBase hints_[] = {{{', '.join(names)}}};"]
+        statements += [
+            *self.compute(hint, **replaced),
             f"dispatch::deliver({targets}, {casting});",
             f"return {references};",
         ]

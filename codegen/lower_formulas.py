@@ -3,8 +3,10 @@
 import ast
 from dataclasses import dataclass, field, replace
 
+from codegen.argument_types import is_literal
 from codegen.errors import DeclarationError
-from codegen.formula import Branch, Leaf, Library, compile_formula, cpp_number
+from codegen.formula import Branch, Leaf, compile_formula, cpp_number
+from codegen.library import Library
 from codegen.lower_arguments import as_operands
 from codegen.lowered import Fold, FusedFold, Loop, Reduction
 from codegen.model import CATEGORIES, Argument, Code, Formula, Operator, Reduce, Signature
@@ -36,8 +38,9 @@ def _identity(code: Code, categories: frozenset[str]) -> str:
         return named[code.text]
     try:
         number = ast.literal_eval(code.value)
-    except ValueError:
+    except (ValueError, TypeError):
         number = None
+    number = number if is_literal(number) else None
     if isinstance(number, int) or (isinstance(number, float) and categories == {"floating"}):
         return cpp_number(number)
     raise DeclarationError(
@@ -51,6 +54,7 @@ class KernelPool:
 
     prefix: str
     library: Library
+    checks_divisors: bool
     loops: dict[Loop, Loop] = field(default_factory=dict)
     folds: dict[Fold, Fold] = field(default_factory=dict)
     fused_folds: dict[FusedFold, FusedFold] = field(default_factory=dict)
@@ -58,8 +62,17 @@ class KernelPool:
     _uses: dict[str, int] = field(default_factory=dict)
 
     def _symbol(self, op: Operator) -> str:
-        self._uses[op.name] = self._uses.get(op.name, -1) + 1
-        return f"{self.prefix}_{op.name.strip('_')}_{self._uses[op.name]}"
+        stem = op.name.strip("_")
+        self._uses[stem] = self._uses.get(stem, -1) + 1
+        return f"{self.prefix}_{stem}_{self._uses[stem]}"
+
+    def _divisor_checks(self, leaf: Leaf) -> list[str]:
+        """tensel's own operators declare theirs, with PyTorch's exceptions for empty inputs."""
+        return [
+            f"TENSEL_CHECK(is_floating(dtype_) || dispatch::has_no_zero({as_operands([a])[1:-1]}), "
+            f'"ZeroDivisionError: integer division by zero, as {a.name} holds a 0");'
+            for a in (leaf.divisors if self.checks_divisors else ())
+        ]
 
     def _add_loop(self, op: Operator, leaf: Leaf, runs_alone: bool = True) -> str:
         if len(leaf.inputs) + len(leaf.results) > _MOST_OPERANDS:
@@ -115,9 +128,10 @@ class KernelPool:
                 cause = f"the formula gives {len(tree.results)} result(s), the signature {count}"
                 raise DeclarationError(formula.code.location, cause)
             call = f"formula_{self._add_loop(op, tree)}, dtype_, {as_operands(tree.inputs)}"
+            checks = self._divisor_checks(tree)
             if count == 1:
-                return [f"return dispatch::pointwise({call}, hint_);"]
-            return [f"return std::tuple_cat(dispatch::pointwise<{count}>({call}));"]
+                return [*checks, f"return dispatch::pointwise({call}, hint_);"]
+            return [*checks, f"return std::tuple_cat(dispatch::pointwise<{count}>({call}, hint_));"]
 
         return statements(
             compile_formula(formula.code, op.signature, _categories(op), self.library)
@@ -132,10 +146,11 @@ class KernelPool:
             raise DeclarationError(op.location, "a reduction over several tensors needs a formula")
 
         map_symbol = finish_symbol = None
-        total_dtype = reduce.dtype
+        total_dtype, checks = reduce.dtype, []
         if reduce.formula:
             leaf = self._single(reduce.formula, signature, categories)
             inputs, map_symbol = leaf.inputs, self._add_loop(op, leaf, runs_alone=False)
+            checks = self._divisor_checks(leaf)
             total_dtype = total_dtype or ("int64" if leaf.results[0].is_mask else None)
         if total_dtype:
             categories = frozenset({"boolean" if total_dtype == "bool" else "integer"})
@@ -143,6 +158,8 @@ class KernelPool:
         numbers: tuple[Argument, ...] = ()
         if reduce.finish:
             scalars = tuple(signature.of_type("Scalar", "float", "int"))
+            if any(scalar.name in ("a", "count") for scalar in scalars):
+                raise DeclarationError(op.location, "finish needs the names 'a' and 'count' free")
             finish_signature = _with_arguments(op, "a", "count", others=scalars)
             leaf = self._value(reduce.finish, finish_signature, categories)
             if len(leaf.inputs) > _MOST_FINISH_INPUTS:
@@ -158,10 +175,16 @@ class KernelPool:
         )
 
         result_dtype = {None: "dtype_", "bool": "kBool", "int64": "kLong"}[total_dtype]
-        keepdim = "keepdim" if signature.find("keepdim") else "false"
+        flag = signature.find("keepdim")
+        if flag and flag.type != "bool":
+            raise DeclarationError(op.location, "a reduction's keepdim is a bool")
+        keepdim = "keepdim" if flag else "false"
         call = f"{{dtype_, {result_dtype}, {_reduced_dims(op)}, {keepdim}}}"
         operands = f"{as_operands(inputs)}, {as_operands(numbers)}"
-        return [f"Tensor result_ = dispatch::reduce(reduction_{symbol}, {call}, {operands});"]
+        return [
+            *checks,
+            f"Tensor result_ = dispatch::reduce(reduction_{symbol}, {call}, {operands});",
+        ]
 
 
 def _reduced_dims(op: Operator) -> str:
@@ -170,6 +193,8 @@ def _reduced_dims(op: Operator) -> str:
         if op.signature.find("dim"):
             raise DeclarationError(op.location, "a reduction's dim is a Dim or a DimList")
         return "DimSet::all(rank_)"
+    if len(dims) > 1:
+        raise DeclarationError(op.location, "a reduction has one Dim or DimList")
     name = dims[0].name
     if dims[0].base == "DimList":
         return name

@@ -162,5 +162,6 @@ class Family:
 
     name: str
     namespace: str
+    location: Location
     doc: str
     operators: tuple[Operator, ...]

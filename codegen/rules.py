@@ -7,7 +7,7 @@ import ast
 import re
 from dataclasses import dataclass
 
-from codegen.argument_types import cpp_literal
+from codegen.argument_types import cpp_literal, is_literal
 from codegen.errors import DeclarationError, unknown
 from codegen.model import CATEGORIES, Argument, Code, Requirement, Signature
 
@@ -22,7 +22,7 @@ _COMPARISONS: dict[type[ast.cmpop], str] = {
 _FUNCTIONS = {
     "scalar": (_TENSORS, "({0}.dim() == 0)"),
     "rank": (_TENSORS, "{0}.dim()"),
-    "numel": (_TENSORS, "product({0}.sizes())"),
+    "numel": (_TENSORS, "tensel::product({0}.sizes())"),
     "shape": (_TENSORS, "{0}.sizes()"),
     "size": (_TENSORS[:3], "{0}.size({1})"),
     "dtype": ((*_TENSORS, "Scalar"), "Operand({0}).dtype()"),
@@ -35,6 +35,20 @@ _FUNCTIONS = {
     "length": (_LISTS, "{0}.ssize()"),
     "all_dims": (("DimList",), "({0} == DimSet::all(rank_))"),
 }
+
+_NEED_VALUES = ("size", "dtype", "is_float", "is_bool", "nonzero")
+# What a rule may do with a value depends on its kind. Other types are each a kind of their own.
+_KINDS = {
+    **dict.fromkeys((*_NUMBERS, "int", "float", "bool", "StrictBool", "Dim", "NewDim"), "number"),
+    **dict.fromkeys(("IntList", "IntListSize", "IntListStride"), "list"),
+}
+_PRINTABLE = ("number", "list", "str", "ScalarType", "Device")
+
+
+def presence(argument: Argument) -> str:
+    """Tests that an optional argument is not None."""
+    value = f"Operand({argument.name})" if argument.is_tensor else argument.name
+    return f"{value}.has_value()" if argument.optional else "true"
 
 
 def category_test(category: str) -> str:
@@ -58,14 +72,35 @@ class RuleCompiler:
             raise unknown(self.code.locate(node), "name", node.id, [*names, *CATEGORIES])
         return argument
 
+    def kind(self, node: ast.expr) -> str:
+        match node:
+            case ast.Constant(str()):
+                return "str"
+            case ast.Name(name) if name not in CATEGORIES:
+                base = self.argument(node).base
+                return _KINDS.get(base, base)
+            case ast.Call(ast.Name("shape" | "dtype" as name)):
+                return "list" if name == "shape" else "ScalarType"
+        return "number"
+
+    def condition(self, node: ast.expr) -> str:
+        """Compiles what must be a number or a truth value."""
+        cpp, text = self.compile(node), ast.unparse(node)
+        if self.kind(node) != "number":
+            raise self.error(node, f"'{text}' is not a number or a condition")
+        if isinstance(node, ast.Name) and text not in CATEGORIES and self.argument(node).optional:
+            raise self.error(node, f"'{text}' may be None; compare it, or test '{text} is None'")
+        return cpp
+
     def compile(self, node: ast.expr) -> str:
         match node:
             case ast.BoolOp(op, values):
                 joiner = " && " if isinstance(op, ast.And) else " || "
-                return "(" + joiner.join(map(self.compile, values)) + ")"
+                return "(" + joiner.join(map(self.condition, values)) + ")"
             case ast.UnaryOp(ast.Not() | ast.USub() as op, operand):
-                return ("!" if isinstance(op, ast.Not) else "-") + self.compile(operand)
-            case ast.Constant(bool() | int() | float() | str() as value):
+                sign, cpp = "!" if isinstance(op, ast.Not) else "-", self.condition(operand)
+                return f"{sign}({cpp})" if cpp.startswith("-") else sign + cpp
+            case ast.Constant(value) if is_literal(value):
                 return cpp_literal(value)
             case ast.Name(name) if name in CATEGORIES:
                 return category_test(name)
@@ -99,36 +134,39 @@ class RuleCompiler:
                 node, f"{name}() takes {count} argument(s), first {' or '.join(types)}"
             )
 
-        def text(item: ast.expr) -> str:
-            if not isinstance(item, ast.Name):
-                return self.compile(item)
+        def operand(item: ast.expr) -> str:
             argument = self.argument(item)
-            return f"Operand({argument.name})" if argument.type == "Tensor?" else argument.name
+            if argument.base not in types:
+                raise self.error(node, f"{name}() cannot take {argument.type} {argument.name}")
+            text = f"Operand({argument.name})" if argument.type == "Tensor?" else argument.name
+            if not argument.optional or name not in _NEED_VALUES:
+                return text
+            text = f'(TENSEL_CHECK({presence(argument)}, "{argument.name} is None"), {text})'
+            return f"{text}.tensor()" if name == "size" else text
 
-        return cpp.format(*map(text, arguments))
+        second = self.condition if name == "size" else operand
+        return cpp.format(operand(arguments[0]), *map(second, arguments[1:]))
 
     def compare(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> str:
         match op, right:
             case ((ast.Is() | ast.IsNot()), ast.Constant(None)):
-                argument = self.argument(left)
-                value = f"Operand({argument.name})" if argument.is_tensor else argument.name
-                present = f"{value}.has_value()" if argument.optional else "true"
+                present = presence(self.argument(left))
                 return f"!{present}" if isinstance(op, ast.Is) else present
-            case ast.In(), ast.Tuple(choices):
+            case ast.In(), ast.Tuple(choices) | ast.List(choices) if choices:
                 return "(" + " || ".join(self.compare(left, ast.Eq(), c) for c in choices) + ")"
         if type(op) not in _COMPARISONS:
             raise self.error(left, "a rule compares with ==, <, 'is None' or 'in (a, b)'")
-        if isinstance(left, ast.Name):
-            is_text = isinstance(right, ast.Constant) and isinstance(right.value, str)
-            if is_text != (self.argument(left).base == "str"):
-                raise self.error(left, f"cannot compare '{left.id}' with {ast.unparse(right)}")
-        return f"{self.compile(left)} {_COMPARISONS[type(op)]} {self.compile(right)}"
+        first, second, kind = self.compile(left), self.compile(right), self.kind(left)
+        is_ordered = not isinstance(op, ast.Eq | ast.NotEq)
+        if kind != self.kind(right) or (is_ordered and kind != "number"):
+            raise self.error(left, f"cannot compare {ast.unparse(left)} with {ast.unparse(right)}")
+        return f"{first} {_COMPARISONS[type(op)]} {second}"
 
 
 def compile_rule(code: Code, signature: Signature) -> str:
     if code.statements:
         raise DeclarationError(code.location, "a rule is a single expression")
-    return RuleCompiler(signature, code).compile(code.value)
+    return RuleCompiler(signature, code).condition(code.value)
 
 
 def compile_requirement(requirement: Requirement, signature: Signature) -> str:
@@ -145,7 +183,10 @@ def compile_requirement(requirement: Requirement, signature: Signature) -> str:
             node = ast.parse(part.strip(), mode="eval").body
         except SyntaxError:
             raise compiler.error(requirement.condition.value, f"cannot parse '{part}'") from None
-        is_optional = isinstance(node, ast.Name) and compiler.argument(node).optional
         value = compiler.compile(node)
-        parts.append(f"*{value}" if is_optional and value.isidentifier() else value)
+        if compiler.kind(node) not in _PRINTABLE:
+            raise compiler.error(node, f"a message cannot show '{part}'")
+        if isinstance(node, ast.Name) and value.isidentifier() and compiler.argument(node).optional:
+            value = f'({value} ? tensel::str(*{value}) : "None")'
+        parts.append(value)
     return f"TENSEL_CHECK({compile_rule(requirement.condition, signature)}, {', '.join(parts)});"

@@ -5,7 +5,7 @@ import re
 
 from codegen.argument_types import ARGUMENT_TYPES, RESULT_TYPES, cpp_default
 from codegen.errors import DeclarationError, Location, unknown
-from codegen.model import Argument, Result, Signature
+from codegen.model import CATEGORIES, Argument, Result, Signature
 
 _CPP_KEYWORDS = frozenset(
     """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
@@ -45,7 +45,7 @@ def _parse_argument(text: str, keyword_only: bool, location: Location) -> Argume
     if declared_type not in ARGUMENT_TYPES:
         raise unknown(location, "type", declared_type, ARGUMENT_TYPES)
     check_name(name, "argument", location)
-    if name == "out" or name.endswith(("_", "_out")):
+    if name in ("out", *CATEGORIES) or name.endswith(("_", "_out")):
         raise DeclarationError(location, f"argument name '{name}' is reserved for generated code")
     if default is not None and cpp_default(declared_type, default) is None:
         raise DeclarationError(location, f"{default} is not a default for {declared_type} {name}")
@@ -61,6 +61,9 @@ def _parse_results(text: str, location: Location) -> tuple[Result, ...]:
         results.append(
             Result(declared_type, check_name(name, "result", location) if name else None)
         )
+    names = [result.name or f"result{i}" for i, result in enumerate(results)]
+    if len(set(names)) < len(names):
+        raise DeclarationError(location, "a result's name is repeated")
     if len(results) != 1 and {result.type for result in results} != {"Tensor"}:
         raise DeclarationError(location, "an operator returns one value or several tensors")
     return tuple(results)

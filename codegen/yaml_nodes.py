@@ -1,6 +1,7 @@
 """YAML values that know their lines."""
 
 import ast
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,7 +35,10 @@ class Node:
         return self.text()
 
     def flag(self) -> bool:
-        return self.choice("value", ("true", "false")) == "true"
+        values = yaml.SafeLoader.bool_values
+        if self.text().lower() not in values:
+            raise self.error(f"expected true or false, not '{self.text()}'")
+        return bool(values[self.text().lower()])
 
     def items(self) -> list["Node"]:
         """A list's items. A lone value is a list of one."""
@@ -53,12 +57,20 @@ class Node:
                 raise key.error(f"key '{key.text()}' is repeated")
             own[key.text()] = (key, Node(raw_value, self.file))
         for merged in own.pop("<<")[1].items() if "<<" in own else []:
+            if (
+                merged.node.start_mark.index
+                <= self.node.start_mark.index
+                < merged.node.end_mark.index
+            ):
+                raise self.error("a mapping cannot merge one that contains it")
             for key, value in merged.pairs():
                 own.setdefault(key.text(), (key, value))
         return list(own.values())
 
     def fields(self, known: Collection[str], required: Collection[str] = ()) -> dict[str, "Node"]:
-        fields = {key.choice("key", known): value for key, value in self.pairs()}
+        """A key that starts with `x-` is ignored, which makes it a place for anchors."""
+        pairs = (pair for pair in self.pairs() if not pair[0].text().startswith("x-"))
+        fields = {key.choice("key", known): value for key, value in pairs}
         for name in required:
             if name not in fields:
                 raise self.error(f"key '{name}' is missing")
@@ -69,11 +81,19 @@ class Node:
         text = self.text().strip()
         keeps_lines = getattr(self.node, "style", None) == "|"
         location = self.location.below(int(keeps_lines))
+        if not keeps_lines:
+            # Folding keeps the breaks around a line that is indented further.
+            text = re.sub(r"(\n[ \t].*)+\n?", lambda run: run[0].replace("\n", " "), text)
         try:
             statements = ast.parse(text).body
         except SyntaxError as error:
-            line = location.below((error.lineno or 1) - 1 if keeps_lines else 0)
-            raise DeclarationError(line, f"cannot parse '{text}': {error.msg}") from None
+            below = (error.lineno or 1) - 1
+            cause = f"cannot parse '{(error.text or text).strip()}': {error.msg}"
+            if not keeps_lines and re.match(r"\w+ *=[^=]", text):
+                cause += "; named values need a line each, after '|'"
+            raise DeclarationError(location.below(below * keeps_lines), cause) from None
+        except (ValueError, RecursionError, MemoryError) as error:
+            raise DeclarationError(location, f"cannot parse the expression: {error}") from None
         if not statements or not isinstance(last := statements[-1], ast.Expr):
             raise DeclarationError(location, f"'{text}' must end with an expression")
         return Code(tuple(statements[:-1]), last.value, text, location, keeps_lines)

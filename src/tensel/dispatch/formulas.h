@@ -13,12 +13,15 @@ namespace tensel::dispatch {
 TensorBase pointwise(const Formula& formula, ScalarType dtype, Operands inputs,
                      const TensorBase* hint = nullptr);
 
-/// The same for any number of results. Those that are defined on entry are hints.
+/// The same for any number of results. Those that are defined on entry are hints, which are used
+/// only if all of them can be.
 void pointwise_into(TensorBase* results, const Formula& formula, ScalarType dtype, Operands inputs);
 
 template <size_t N>
-std::array<TensorBase, N> pointwise(const Formula& formula, ScalarType dtype, Operands inputs) {
+std::array<TensorBase, N> pointwise(const Formula& formula, ScalarType dtype, Operands inputs,
+                                    const TensorBase* hints = nullptr) {
   std::array<TensorBase, N> results;
+  for (size_t k = 0; hints != nullptr && k < N; ++k) results[k] = hints[k];
   pointwise_into(results.data(), formula, dtype, inputs);
   return results;
 }

@@ -135,9 +135,16 @@ void pointwise_into(TensorBase* results, const Formula& formula, ScalarType dtyp
   IterationPlan plan(shape, formula.result_count + static_cast<int>(inputs.size()));
   const FormulaInputs bound(plan, formula, dtype, inputs);
 
+  // A target that is refused later must find the others unchanged, so it is all or none.
+  bool direct = true;
+  for (int k = 0; direct && k < formula.result_count; ++k) {
+    direct = results[k].defined() &&
+             can_write(results[k].impl(), shape, formula.loop_dtype(k, dtype), device, inputs);
+    for (int j = 0; direct && j < k; ++j)
+      direct = !may_overlap(results[j].impl(), results[k].impl());
+  }
   for (int k = 0; k < formula.result_count; ++k) {
-    if (!results[k].defined()) continue;
-    if (can_write(results[k].impl(), shape, formula.loop_dtype(k, dtype), device, inputs)) {
+    if (direct) {
       plan.set_tensor(k, results[k].impl());
     } else {
       results[k].reset();

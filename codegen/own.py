@@ -1,0 +1,43 @@
+"""Generates C++ for a user's own operators. tensel_add_operators runs this."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from codegen.emit import implementation_files, render, write_changed
+from codegen.errors import DeclarationError
+from codegen.load import load_family
+from codegen.lower import lower
+from codegen.model import Family
+from codegen.own_checks import check_shadowing, checked_family
+
+
+def own_files(path: Path, built_in: Sequence[Family]) -> dict[str, str]:
+    """The same paths for any declarations, so that a build knows them in advance."""
+    family = checked_family(load_family(path))
+    (lowered,) = lower([family], built_in)
+    for operator in lowered.operators:
+        check_shadowing(operator)
+    header = f"include/{family.name}.h"
+    files = {header: render("own.h", family=lowered)}
+    return files | implementation_files(lowered, "sources", header, shards=1)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="codegen.own", description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--declarations", type=Path, required=True, help="tensel's own YAML files")
+    parser.add_argument("--output", type=Path, required=True)
+    args = parser.parse_args()
+    try:
+        built_in = [load_family(path) for path in sorted(args.declarations.glob("*.yaml"))]
+        write_changed(args.output, own_files(args.file, built_in))
+    except DeclarationError as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
