@@ -8,12 +8,12 @@ else()
   set(TENSEL_GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
 endif()
 
-if(TENSEL_PYTHON_MODULE)
-  set(python_option --python-package ${PROJECT_SOURCE_DIR}/src/python/tensel)
-endif()
+set_property(GLOBAL PROPERTY TENSEL_GENERATOR_DIR ${PROJECT_SOURCE_DIR})
+set_property(GLOBAL PROPERTY TENSEL_BINDINGS_DIR ${PROJECT_SOURCE_DIR}/src)
+
 execute_process(
   COMMAND ${TENSEL_PYTHON} -B -m codegen --declarations ${PROJECT_SOURCE_DIR}/declarations
-          --output ${TENSEL_GENERATED_DIR} ${python_option}
+          --output ${TENSEL_GENERATED_DIR} --python-package ${PROJECT_SOURCE_DIR}/src/python/tensel
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} RESULT_VARIABLE generator_status)
 if(NOT generator_status EQUAL 0)
   message(FATAL_ERROR "The generator stopped at the error above.")

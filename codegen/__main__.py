@@ -7,7 +7,7 @@ from pathlib import Path
 from codegen.emit import library_files, write_changed
 from codegen.emit_python import python_files
 from codegen.errors import DeclarationError
-from codegen.load import load_family
+from codegen.load import load_folder
 from codegen.lower import lower
 
 
@@ -18,7 +18,7 @@ def main() -> int:
     parser.add_argument("--python-package", type=Path, help="the package to write bindings for")
     args = parser.parse_args()
     try:
-        families = [load_family(path) for path in sorted(args.declarations.glob("*.yaml"))]
+        families = load_folder(args.declarations)
         files = library_files(lower(families, built_in=families))
         if args.python_package:
             files |= python_files(families, args.python_package)

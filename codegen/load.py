@@ -132,3 +132,7 @@ def load_family(path: Path) -> model.Family:
         doc=" ".join(fields["doc"].text().split()) if "doc" in fields else "",
         operators=tuple(_load_operator(entry) for entry in fields["operators"].items()),
     )
+
+
+def load_folder(folder: Path) -> list[model.Family]:
+    return [load_family(path) for path in sorted(folder.glob("*.yaml"))]

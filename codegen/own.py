@@ -3,11 +3,13 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from codegen.emit import implementation_files, render, write_changed
+from codegen.emit_python import binding_file
 from codegen.errors import DeclarationError
-from codegen.load import load_family
+from codegen.load import load_family, load_folder
 from codegen.lower import lower
 from codegen.model import Family
 from codegen.own_checks import check_shadowing, checked_family
@@ -20,7 +22,10 @@ def own_files(path: Path, built_in: Sequence[Family]) -> dict[str, str]:
     for operator in lowered.operators:
         check_shadowing(operator)
     header = f"include/{family.name}.h"
-    files = {header: render("own.h", family=lowered)}
+    files = {
+        header: render("own.h", family=lowered),
+        "sources/bindings.cpp": binding_file(replace(family, name="own"), header),
+    }
     return files | implementation_files(lowered, "sources", header, shards=1)
 
 
@@ -31,8 +36,7 @@ def main() -> int:
     parser.add_argument("--output", type=Path, required=True)
     args = parser.parse_args()
     try:
-        built_in = [load_family(path) for path in sorted(args.declarations.glob("*.yaml"))]
-        write_changed(args.output, own_files(args.file, built_in))
+        write_changed(args.output, own_files(args.file, load_folder(args.declarations)))
     except DeclarationError as error:
         print(error, file=sys.stderr)
         return 1

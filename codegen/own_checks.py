@@ -15,6 +15,7 @@ _FORMULA_TYPES = (
     *("int", "int?", "float", "float?", "bool", "bool?", "str", "str?", "ScalarType?"),
 )
 _DIM_TYPES = ("Dim", "Dim?", "DimList", "DimList?")
+_MOST_ARGUMENTS = 24  # kMaxArguments
 _VOTERS = ("Tensor", "Operand", "Scalar", "float")
 _NAMESPACES = ("tensel", "std", "hwy", "dispatch", "main")
 # Names that mean something else in the generated C++.
@@ -82,6 +83,9 @@ def _checked_operator(op: Operator) -> Operator:
             argument.base != "ScalarType" or argument.name == "dtype", "a ScalarType is named dtype"
         )
     self = op.signature.find("self")
+    require(not (self and op.signature.find("input")), "Python calls self 'input'; rename one")
+    count = len(arguments) + len(op.signature.results)
+    require(count <= _MOST_ARGUMENTS, f"at most {_MOST_ARGUMENTS} arguments and results fit")
     is_tensor = self and self.type in ("Tensor", "Operand")
     require("inplace" not in op.variants or is_tensor, "the inplace variant needs 'Tensor self'")
     needed = ("Tensor",) if isinstance(op.body, Reduce) else ("Tensor", "Operand")

@@ -27,3 +27,4 @@ endforeach()
 
 target_link_libraries(math_test PRIVATE tensel::kernel_options)
 set_source_files_properties(math_test.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+tensel_add_operators(own_operators_test own_operators.yaml)

@@ -1,6 +1,7 @@
 // The extension module, tensel._C.
 #include "python/buffers.h"
 #include "python/casters.h"
+#include "python/extension/host.h"
 #include "python/generator.h"
 #include "python/nested_lists.h"
 #include "python/operators.h"
@@ -39,6 +40,7 @@ void define_module(nb::module_& module) {
   nb::register_exception_translator(translate);
   define_constants(module.ptr());
   define_operator_types();
+  define_host(module.ptr());
   define_tensor(module.ptr());
   PyObject* ops = checked(PyImport_AddModule("tensel._ops"));
   for (const auto* family : declared_families()) define_operators(ops, *family);

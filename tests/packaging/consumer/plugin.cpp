@@ -1,0 +1,3 @@
+#include <tensel/tensel.h>
+
+double sum_below(int end) { return tensel::arange(end).sum().item<double>(); }
