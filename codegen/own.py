@@ -18,7 +18,8 @@ from codegen.own_checks import check_shadowing, checked_family
 def own_files(path: Path, built_in: Sequence[Family]) -> dict[str, str]:
     """The same paths for any declarations, so that a build knows them in advance."""
     family = checked_family(load_family(path))
-    (lowered,) = lower([family], built_in)
+    extras = load_family(Path(__file__).with_name("formula_functions.yaml"))
+    (lowered,) = lower([family], [*built_in, extras])
     for operator in lowered.operators:
         check_shadowing(operator)
     header = f"include/{family.name}.h"

@@ -12,6 +12,7 @@ from codegen.lower import lower
 from codegen.own import own_files
 
 OP = "op: f(Tensor self, Scalar s=1, Tensor? bias=None, str mode='a') -> Tensor\n"
+ONE = "op: f(Tensor self) -> Tensor\n"
 FLOATING = OP + "dtypes: floating\n"
 SUM = "reduce: {identity: 0, combine: a + b}"
 
@@ -77,9 +78,9 @@ OWN_MISTAKES = [
     (FLOATING + "formula: gelu(self, approximate='fast')", "needs approximate in"),
     (FLOATING + "formula: clamp(self)", "needs min is not None"),
     (with_signature(OP[4:-1], "formula: " + "+".join(["self"] * 600)), "nested too deeply"),
-    (OP + "reduce: {identity: zero, combine: a + b}", "the identity is a number"),
-    (OP + "reduce: {identity: 0, combine: a + c}", "unknown name 'c'"),
-    (OP + "reduce: {identity: 0}", "key 'combine' is missing"),
+    (ONE + "reduce: {identity: zero, combine: a + b}", "the identity is a number"),
+    (ONE + "reduce: {identity: 0, combine: a + c}", "unknown name 'c'"),
+    (ONE + "reduce: {identity: 0}", "key 'combine' is missing"),
 ]
 LIBRARY_MISTAKES = [
     (OP + "view: g\nscalar_check: scalr(self)", "did you mean 'scalar'?"),

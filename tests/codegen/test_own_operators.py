@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from codegen.model import Formula
 from codegen.own import own_files
 
 PLAIN = """\
@@ -71,7 +72,8 @@ def pointwise_names():
 
 @pytest.mark.parametrize("name", pointwise_names())
 def test_a_formula_may_call_each_pointwise_operator(families, generate, name):
-    op = next(op for family in families for op in family.operators if op.name == name)
+    overloads = [op for family in families for op in family.operators if op.name == name]
+    op = next((op for op in overloads if isinstance(op.body, Formula)), overloads[0])
     needed = [a for a in op.signature.arguments if a.default is None or name in ("clamp", "clip")]
     dtypes = "integer" if name.startswith(("bitwise", "gcd", "lcm")) else "floating"
     entry = (

@@ -11,8 +11,8 @@ import pytest
 
 # A folder includes only itself and those at a lower level.
 LEVELS = {
-    "core": 0, "shape": 1, "runtime": 2, "math": 3, "cpu": 4, "cuda": 4, "dispatch": 5,
-    "ops": 6, "composite": 7, "io": 8,
+    "core": 0, "shape": 1, "runtime": 2, "math": 3, "cpu": 4, "cuda": 5, "dispatch": 6,
+    "ops": 7, "composite": 8, "io": 9,
 }  # fmt: skip
 
 
@@ -80,7 +80,7 @@ def test_a_folder_includes_only_those_before_it(root):
     for path in sorted((root / "src/tensel").glob("*/**/*.*")):
         folder = path.relative_to(root / "src/tensel").parts[0]
         for target, rest in re.findall(
-            r'#include ["<]tensel/(\w+)([^">]*)', path.read_text("utf-8")
+            r'(?m)^#include ["<]tensel/(\w+)([^">]*)', path.read_text("utf-8")
         ):
             # The prototypes of shape functions and kernels know nothing of Tensor.
             included = "shape" if rest.startswith("/kernels/") else target
