@@ -50,11 +50,16 @@ operators:
 
   - op: nan_to_num(Tensor self, float? nan=None, float? posinf=None, float? neginf=None) -> Tensor
     doc: Replaces NaN, by default with 0, and infinities, by default with the dtype's extremes.
-    variants: *all_forms
+    variants: [function, method, out]
     composite: nan_to_num
+
+  - op: nan_to_num_(Tensor! self, float? nan=None, float? posinf=None, float? neginf=None) -> Tensor!
+    doc: nan_to_num in place, with no temporary.
+    composite: nan_to_num_
 
   - op: replace_nonfinite(Tensor self, float undefined, float posinf, float neginf) -> Tensor
     internal: true
+    variants: [function, inplace]
     dtypes: floating
     dtype_from: [self]
     wraps_numbers: true

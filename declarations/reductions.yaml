@@ -83,6 +83,11 @@ operators:
     internal: true
     reduce: {identity: 0, combine: "maximum(a, b)", dtype: bool}
 
+  - op: all_equal(Tensor self, Tensor other) -> Tensor
+    internal: true
+    formula: self == other
+    reduce: {identity: 1, combine: "minimum(a, b)", dtype: bool}
+
   - op: equal(Tensor self, Tensor other) -> bool
     doc: Whether the sizes and all elements are equal.
     variants: [function, method]

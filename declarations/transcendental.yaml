@@ -169,10 +169,13 @@ operators:
     dtypes: numeric
     require:
       floating or not exponent < 0: integers cannot be raised to the negative power {exponent}
+    # The where() only gives the constant 1 the shape of self.
     formula: &power >
       self * self if exponent == 2 else
       self * self * self if exponent == 3 else
       pow(self, exponent) if not floating else
+      self if exponent == 1 else
+      where(self == 0, 1, 1) if exponent == 0 else
       sqrt(self) if exponent == 0.5 else
       1 / sqrt(self) if exponent == -0.5 else
       1 / self if exponent == -1 else

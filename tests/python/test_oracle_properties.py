@@ -103,6 +103,7 @@ _POINTWISE = {
     "lt": lambda t, a, b, c: a < b,
     "where": lambda t, a, b, c: t.where(c > 0, a, b),
     "sigmoid": lambda t, a, b, c: t.sigmoid(a),
+    "powers": lambda t, a, b, c: t.stack([a.float() ** power for power in (0, 1, 2, 3, -1, -2)]),
     "add a number": lambda t, a, b, c: a + 3,
     "to": lambda t, a, b, c: a.abs().to(c.dtype) if a.dtype != t.bool else a.to(c.dtype),
     "clone": lambda t, a, b, c: a.clone(),
@@ -179,6 +180,18 @@ def test_large_calls_on_any_thread_count(judge, name):
         tensel.set_num_threads(2)
         if not same_bits(case.call(tensel, *convert.to_tensel(case.args)), alone):
             pytest.fail(f"{case} depends on the thread count")
+    judge.conclude()
+
+
+def test_equal_finds_a_lone_difference(judge):
+    rng = random.Random(0)
+    for shape in LARGE_SHAPES * 3:
+        a = laid_out(rng, shape, rng.choice(convert.DTYPES))
+        b = laid_out(rng, shape, rng.choice([a.dtype, torch.float64])).copy_(a)
+        judge.run(Case("equal", "large", lambda t, a, b: t.equal(a, b), (a, b)))
+        at = tuple(rng.choice([0, size // 8, size - 1]) for size in shape)
+        b[at] = b[at] == 0
+        judge.run(Case("equal", "large", lambda t, a, b: t.equal(a, b), (a, b)))
     judge.conclude()
 
 

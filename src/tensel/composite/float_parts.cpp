@@ -33,4 +33,12 @@ Tensor nan_to_num(const Tensor& self, std::optional<double> nan, std::optional<d
                                      neginf.value_or(-largest));
 }
 
+void nan_to_num_(const Tensor& self, std::optional<double> nan, std::optional<double> posinf,
+                 std::optional<double> neginf) {
+  if (!self.is_floating_point()) return;
+  const double largest = largest_finite(self.dtype());
+  internal::replace_nonfinite_(self, nan.value_or(0), posinf.value_or(largest),
+                               neginf.value_or(-largest));
+}
+
 }  // namespace tensel::composite

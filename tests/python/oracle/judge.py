@@ -143,6 +143,8 @@ def _check_values(case, actual, expected, exact):
             if not case.elementwise:
                 atol += 4 * _largest_finite(expected - truth) + rtol * _largest_finite(truth)
             right |= torch.isclose(actual, truth.to(dtype).double(), rtol, atol, equal_nan=True)
+        if case.form == "special values":
+            right &= (actual != 0) | (expected != 0) | (actual.signbit() == expected.signbit())
     if not right.all():
         wrong = (~right).nonzero()
         at = tuple(wrong[0].tolist())

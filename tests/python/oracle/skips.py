@@ -73,6 +73,12 @@ SKIPS = [
         elements=_where(lambda a, b: (a == -128) | (b == -128)),
     ),
     Skip(
+        "either zero is the extreme of 0 and -0",
+        r"(max|min)(imum|.binary)|clamp_m(ax|in)|fm(ax|in)",
+        "values",
+        elements=_where(lambda a, b: (a == 0) & (b == 0)),
+    ),
+    Skip(
         "the multiple overflows",
         "lcm",
         "values",
