@@ -15,6 +15,18 @@ operators:
     dtypes: numeric
     composite: max_pool2d
 
+  - op: max_pool1d_with_indices(Tensor self, IntList kernel_size, IntList stride=[], IntList padding=0, IntList dilation=1, bool ceil_mode=False) -> (Tensor, Tensor)
+    doc: max_pool1d, and where each result lies in its flattened channel.
+    variants: [function]
+    dtypes: numeric
+    composite: max_pool1d_with_indices
+
+  - op: max_pool2d_with_indices(Tensor self, IntList kernel_size, IntList stride=[], IntList padding=0, IntList dilation=1, bool ceil_mode=False) -> (Tensor, Tensor)
+    doc: max_pool2d, and where each result lies in its flattened channel.
+    variants: [function]
+    dtypes: numeric
+    composite: max_pool2d_with_indices
+
   - op: avg_pool1d(Tensor self, IntList kernel_size, IntList stride=[], IntList padding=0, bool ceil_mode=False, bool count_include_pad=True) -> Tensor
     doc: The mean of each window of an [N, C, L] input, which is floating or int64.
     composite: avg_pool1d
@@ -30,6 +42,10 @@ operators:
 
   # The arguments of these are checked, and `window` is a packed Window.
   - op: window_maxima(Tensor self, IntList window) -> Tensor
+    internal: true
+    kernel: [cpu]
+
+  - op: window_argmax(Tensor self, IntList window) -> Tensor
     internal: true
     kernel: [cpu]
 

@@ -82,15 +82,14 @@ def unfolding(draw):
 
 def resizing(draw):
     mode = draw.one("nearest", "area", "bilinear", "bilinear", "bicubic")
-    dtype = draw.one(torch.float32, torch.float64, torch.uint8)
+    dtype = draw.one(torch.float32, torch.float64, torch.float32 if mode == "area" else torch.uint8)
     x = draw.tensor(2, draw.one(1, 3, 33), *draw.extent(2), dtype=dtype)
-    options = draw.one(
-        {"size": draw.extent(2)}, {"scale_factor": draw.ints(2, 0.3, 0.5, 1, 1.7, 2)}
-    )
+    # PyTorch is wrong for some results that are one pixel wide.
+    size = [draw.extent(2)[0], draw.one(2, 5, 16, 29, 70, 301)]
+    scales = [draw.one(0.3, 0.5, 1, 1.7, 2), draw.one(0.5, 1, 1.7, 2) if x.size(3) > 1 else 3]
+    options = draw.one({"size": size}, {"scale_factor": scales})
     if mode.startswith("bi"):
         options |= {"align_corners": draw.one(False, True), "antialias": draw.one(False, True)}
-        # PyTorch's antialiasing is wrong for a result one pixel wide.
-        options["antialias"] &= options.get("size", x.shape[2:])[1] > 5
     return "interpolate", (x,), {"mode": mode, **options}
 
 

@@ -71,6 +71,11 @@ struct Phase {
     return whole.stride / std::gcd(whole.stride, whole.dilation);
   }
 
+  /// Whether `other` differs only in lying `distance` outputs further on.
+  bool precedes(const Phase& other, int64_t distance) const {
+    return other.first_output == first_output + distance && other.axis == axis;
+  }
+
   int64_t first_output;
   Axis axis;
 };
@@ -83,6 +88,34 @@ Tensor adjoint_filters(const Tensor& weight, const Window& window, int64_t group
       .contiguous()
       .view({groups * weight.size(1), window.y.taps, window.x.taps, members})
       .permute({0, 3, 1, 2});
+}
+
+/// Computes the outputs that taps (`ty`, `tx`) reach, and those of `count` - 1 like phases to
+/// their right as further channels.
+void convolve_phases(const Tensor& result, const Tensor& input, const Tensor& filters,
+                     const Tensor& bias, const Window& window, int64_t groups, int64_t ty,
+                     int64_t tx, int64_t count) {
+  const Axis& y = window.y;
+  const Axis& x = window.x;
+  const Phase rows(y, ty);
+  const Phase columns(x, tx);
+  if (rows.axis.output == 0 || columns.axis.output == 0) return;
+  const int64_t channels = filters.size(0);
+  const Tensor taps = filters.slice(2, ty, y.taps, Phase::period(y))
+                          .slice(3, tx)
+                          .unfold(3, count, Phase::period(x))
+                          .permute({0, 4, 2, 3, 1})
+                          .flip({2, 3})
+                          .flatten(0, 1)
+                          .permute({0, 3, 1, 2});
+  const Tensor biases =
+      bias.defined() ? bias.unsqueeze(1).expand({channels, count}).flatten() : bias;
+  const Tensor sums =
+      internal::convolve(input, taps, biases, Window{2, rows.axis, columns.axis}.packed(), groups);
+  result.slice(-2, rows.first_output, y.output, y.stride)
+      .slice(-1, columns.first_output)
+      .unfold(-1, count, x.stride)
+      .copy_(sums.unflatten(-3, {channels, count}).movedim(-3, -1));
 }
 
 Tensor transposed_convolution(const Tensor& input, const Tensor& weight, const Tensor& bias,
@@ -113,18 +146,17 @@ Tensor transposed_convolution(const Tensor& input, const Tensor& weight, const T
     bias.defined() ? planes.copy_(bias.view({-1, 1, 1})) : planes.zero_();
   }
   const Tensor filters = adjoint_filters(weight, window, groups);
-  for (int64_t ty = 0; ty < y_phases; ++ty) {
-    const Phase rows(y, ty);
-    for (int64_t tx = 0; tx < x_phases; ++tx) {
-      const Phase columns(x, tx);
-      if (rows.axis.output == 0 || columns.axis.output == 0) continue;
-      const Tensor taps =
-          filters.slice(2, ty, y.taps, Phase::period(y)).slice(3, tx, x.taps, Phase::period(x));
-      const Window part{2, rows.axis, columns.axis};
-      planes.slice(-2, rows.first_output, y.output, y.stride)
-          .slice(-1, columns.first_output, x.output, x.stride)
-          .copy_(internal::convolve(images, taps.flip({2, 3}), bias, part.packed(), groups));
-    }
+  // More filters at once make a faster product, but also a larger temporary.
+  const int64_t most = x.dilation > 1
+                           ? 1
+                           : std::min(ceil_div(256, filters.size(0)),
+                                      std::max<int64_t>(1, x.stride / (y.stride > 1 ? 1 : 2)));
+  for (int64_t tx = 0, count = 1; tx < x_phases; tx += count, count = 1) {
+    while (count < most && tx + count < x_phases &&
+           Phase(x, tx).precedes(Phase(x, tx + count), count))
+      ++count;
+    for (int64_t ty = 0; ty < y_phases; ++ty)
+      convolve_phases(planes, images, filters, bias, window, groups, ty, tx, count);
   }
   return result;
 }

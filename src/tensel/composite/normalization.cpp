@@ -22,6 +22,7 @@ void blend(const Tensor& running, const Tensor& batch, double momentum) {
 Tensor batch_norm(const Tensor& input, const Tensor& weight, const Tensor& bias,
                   const Tensor& running_mean, const Tensor& running_var, bool training,
                   double momentum, double eps, bool /*cudnn_enabled*/) {
+  if (input.impl().numel() == 0) return input.clone();
   const bool has_statistics = running_mean.defined();
   TENSEL_CHECK_VALUE(has_statistics == running_var.defined(),
                      "running_mean and running_var must both be given, or neither");
@@ -31,7 +32,7 @@ Tensor batch_norm(const Tensor& input, const Tensor& weight, const Tensor& bias,
   }
 
   TENSEL_CHECK(input.dim() >= 2, "input must have size [N, C, ...], not ", input.sizes());
-  if (input.numel() == 0) return input.clone();
+
   const ScalarType dtype = math_dtype(input.dtype());
   const DimVector others = DimSet{DimSet::all(input.dim()).bits & ~DimSet::only(1).bits}.list();
   const Tensor wide = input.to(dtype);

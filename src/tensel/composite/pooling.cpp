@@ -64,6 +64,20 @@ Tensor max_pool2d(const Tensor& self, IntList kernel_size, IntList stride, IntLi
   return maxima(self, pooling_window(self, 2, kernel_size, stride, padding, dilation, ceil_mode));
 }
 
+std::tuple<Tensor, Tensor> max_pool1d_with_indices(const Tensor& self, IntList kernel_size,
+                                                   IntList stride, IntList padding,
+                                                   IntList dilation, bool ceil_mode) {
+  const Window window = pooling_window(self, 1, kernel_size, stride, padding, dilation, ceil_mode);
+  return {maxima(self, window), internal::window_argmax(self, window.packed())};
+}
+
+std::tuple<Tensor, Tensor> max_pool2d_with_indices(const Tensor& self, IntList kernel_size,
+                                                   IntList stride, IntList padding,
+                                                   IntList dilation, bool ceil_mode) {
+  const Window window = pooling_window(self, 2, kernel_size, stride, padding, dilation, ceil_mode);
+  return {maxima(self, window), internal::window_argmax(self, window.packed())};
+}
+
 Tensor avg_pool1d(const Tensor& self, IntList kernel_size, IntList stride, IntList padding,
                   bool ceil_mode, bool count_include_pad) {
   return means(self, pooling_window(self, 1, kernel_size, stride, padding, 1, ceil_mode),

@@ -3,6 +3,7 @@
 
 #include "tensel/cpu/sliding.h"
 #include "tensel/cpu/unfolding.h"
+#include "tensel/cpu/winograd.h"
 #include "tensel/runtime/parallel.h"
 #include "tensel/shape/convolution.h"
 
@@ -10,7 +11,29 @@ namespace tensel::cpu {
 namespace {
 
 /// With so few filters in a group, unfolding the input costs more than a matrix product saves.
-constexpr int64_t kFewFilters = 4;
+bool suits_direct(const Images& output, int64_t filters) {
+  const int64_t pixels = output.height * output.width;
+  return filters <= 4 || (filters <= 64 && pixels >= 256) || (filters <= 16 && pixels >= 64);
+}
+
+/// For one filter per channel, where the channels are innermost.
+void convolve_pixels(const Images& output, const Images& input, const TensorBase& weight,
+                     const TensorBase& bias, const Window& window) {
+  const int64_t channels = input.channels;
+  const ScalarType dtype = input.dtype;
+  const Parameters weights(weight, dtype);
+  // A line of biases, then a line for each tap.
+  const Scratch<char> lines((window.taps() + 1) * channels * element_size(dtype));
+  char* by_tap = lines.data() + channels * element_size(dtype);
+  int64_t zero = 0;
+  const Matrix biases = bias.defined() ? Matrix{bias.data_ptr(), 0, bias.stride(0)} : Matrix{&zero};
+  convert_matrix({lines.data(), 0, 1}, dtype, biases, dtype, 1, channels);
+  convert_matrix({by_tap, channels, 1}, dtype, {weights.data(), 1, window.taps()}, dtype,
+                 window.taps(), channels);
+  slide_over_pixels(output, input, window, [&](const PixelRun& run) {
+    weigh_taps_by_element(dtype, run.taps, by_tap, run.tap_numbers, lines.data());
+  });
+}
 
 /// One weighted sum of shifted lines for each output plane.
 void convolve_directly(const Images& output, const Images& input, const TensorBase& weight,
@@ -24,18 +47,14 @@ void convolve_directly(const Images& output, const Images& input, const TensorBa
   slide(output, input, window, groups, dtype, 0, [&](const SlidingTile& tile) {
     const int64_t plane_bytes = tile.plane_size * width;
     Taps taps = tile.taps;
-    int64_t filter = tile.groups.first * filters;
     for (int64_t group = tile.groups.first; group < tile.groups.last; ++group) {
-      for (; filter < (group + 1) * filters; ++filter) {
-        const double initial =
-            bias.defined() ? Scalar::load(static_cast<char*>(biases.data()) + filter * width, dtype)
-                                 .cast<double>()
-                           : 0;
-        weigh_taps(dtype, taps,
-                   static_cast<char*>(weights.data()) + filter * members * window.taps() * width,
-                   initial);
-        taps.out = static_cast<char*>(taps.out) + plane_bytes;
-      }
+      const int64_t skipped = group * filters * width;
+      apply_filters(
+          dtype, taps,
+          {filters, static_cast<char*>(weights.data()) + skipped * members * window.taps(),
+           bias.defined() ? static_cast<char*>(biases.data()) + skipped : nullptr,
+           tile.plane_size});
+      taps.out = static_cast<char*>(taps.out) + filters * plane_bytes;
       taps.in = static_cast<const char*>(taps.in) + members * plane_bytes;
     }
   });
@@ -90,8 +109,15 @@ void convolve(const TensorBase& result, const TensorBase& input, const TensorBas
   const Images images(input, unpacked.rank);
   const bool is_pointwise =
       unpacked.y.is_identity() && unpacked.x.is_identity() && images.has_flat_planes();
-  const bool has_few_filters = output.channels <= kFewFilters * groups;
-  if (has_few_filters && !is_pointwise && is_floating(images.dtype) && input.numel() > 0) {
+  if (groups == 1 && suits_winograd(output, images, unpacked) &&
+      convolve_winograd(output, images, weight, bias, unpacked)) {
+    return;
+  }
+  if (groups == images.channels && has_long_pixels(output, images)) {
+    return convolve_pixels(output, images, weight, bias, unpacked);
+  }
+  if (!is_pointwise && is_floating(images.dtype) && input.numel() > 0 &&
+      suits_direct(output, output.channels / groups)) {
     return convolve_directly(output, images, weight, bias, unpacked, groups);
   }
   convolve_by_product(output, images, weight, bias, unpacked, groups, is_pointwise);

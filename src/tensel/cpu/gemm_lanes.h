@@ -22,6 +22,8 @@ using lanes::kLanes;
 using lanes::Tag;
 using lanes::Vec;
 
+constexpr int kRegisters = HWY_ARCH_X86 && HWY_MAX_BYTES < 64 ? 16 : 32;
+
 /// Highway 1.0.3 cannot multiply 64-bit integers.
 template <class V>
 HWY_INLINE V multiply(V a, V b) {

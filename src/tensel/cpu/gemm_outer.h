@@ -12,8 +12,6 @@ HWY_BEFORE_NAMESPACE();
 namespace tensel::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr int kRegisters = HWY_ARCH_X86 && HWY_MAX_BYTES < 64 ? 16 : 32;
-
 // Integers wait for their multiplier whatever the tile, so theirs is small to keep the code small.
 template <class T>
 constexpr int kMostRows = std::is_integral_v<T> ? 2 : kTileRows;

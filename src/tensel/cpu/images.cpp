@@ -3,6 +3,10 @@
 namespace tensel::cpu {
 
 void convert_box(const Box& target, const Box& source, const std::array<int64_t, 3>& sizes) {
+  const auto are_flat = [&](const Box& box) { return box.strides[1] == sizes[2] * box.strides[2]; };
+  if (sizes[1] > 1 && are_flat(target) && are_flat(source)) {
+    return convert_box(target, source, {sizes[0], 1, sizes[1] * sizes[2]});
+  }
   // One dimension is looped over: a short one, along which neither side is contiguous.
   const auto worth = [&](int d) {
     const bool contiguous = target.strides[d] == 1 || source.strides[d] == 1;

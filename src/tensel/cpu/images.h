@@ -3,6 +3,7 @@
 
 #include "tensel/cpu/staging.h"
 #include "tensel/shape/batch_dims.h"
+#include "tensel/shape/window.h"
 
 namespace tensel::cpu {
 
@@ -15,6 +16,20 @@ struct Box {
 
 /// Copies and converts between boxes that do not overlap, on the calling thread.
 void convert_box(const Box& target, const Box& source, const std::array<int64_t, 3>& sizes);
+
+/// [0, size) in the fewest parts of at most `most`, all but the last of one length.
+struct EvenParts {
+  EvenParts(int64_t total, int64_t most)
+      : size(total), step(ceil_div(total, ceil_div(total, most))), count(ceil_div(total, step)) {}
+
+  Span operator[](int64_t index) const {
+    return {index * step, std::min(size, (index + 1) * step)};
+  }
+
+  int64_t size;
+  int64_t step;
+  int64_t count;
+};
 
 /// Missing dimensions have size 1. The strides of all those of size 1 are zero.
 struct Images {
@@ -35,6 +50,11 @@ struct Images {
     const int64_t offset = sample * sample_stride + channel * channel_stride + row * row_stride +
                            column * column_stride;
     return data + offset * element_size(dtype);
+  }
+
+  /// The channels, rows and columns from an element on.
+  Box box(int64_t sample, int64_t channel, int64_t row, int64_t column) const {
+    return {at(sample, channel, row, column), dtype, {channel_stride, row_stride, column_stride}};
   }
 
   /// Whether one stride, pixel_stride(), leads through all pixels of a plane.

@@ -105,24 +105,39 @@ class Stage {
     row_ = row;
     column_ = column;
     const int64_t width = element_size(dtype_);
+    const Span all_columns{column, column + x_.length};
+    // Many tracks of adjacent elements are faster to transpose together than to pick one by one.
+    const bool together =
+        x_.count >= 4 && window_.x.dilation == 1 && input_.column_stride == 1 &&
+        window_.x.inside(0, all_columns) == window_.x.inside(x_.count - 1, all_columns);
+    const int64_t tracks = together ? x_.count : 1;
     char* track = memory_.data();
     for (int64_t ty = 0; ty < y_.count; ++ty) {
       const Span rows = window_.y.inside(ty, {row, row + y_.length});
-      for (int64_t tx = 0; tx < x_.count; ++tx, track += track_size_ * width) {
-        const Span columns = window_.x.inside(tx, {column, column + x_.length});
+      for (int64_t tx = 0; tx < x_.count; tx += tracks, track += tracks * track_size_ * width) {
+        const Span columns = window_.x.inside(tx, all_columns);
         const int64_t inside = rows.size() * columns.size();
         if (moved && inside < plane_size()) {
-          convert_matrix({track, 0, 1}, dtype_, {&fill_, 0, 0}, dtype_, 1, track_size_);
+          convert_matrix({track, 0, 1}, dtype_, {&fill_, 0, 0}, dtype_, 1, tracks * track_size_);
         }
         if (inside == 0) continue;
-        const int64_t corner = (rows.first - row) * pitch() + columns.first - column;
-        const Box source{input_.at(sample, channels.first, window_.y.position(rows.first, ty),
-                                   window_.x.position(columns.first, tx)),
-                         input_.dtype,
-                         {input_.channel_stride, window_.y.step(input_.row_stride),
-                          window_.x.step(input_.column_stride)}};
-        convert_box({track + corner * width, dtype_, {plane_size(), pitch(), 1}}, source,
-                    {channels.size(), rows.size(), columns.size()});
+        Box source = input_.box(sample, channels.first, window_.y.position(rows.first, ty),
+                                window_.x.position(columns.first, tx));
+        source.strides[1] = window_.y.step(input_.row_stride);
+        source.strides[2] = window_.x.step(input_.column_stride);
+        char* corner = track + ((rows.first - row) * pitch() + columns.first - column) * width;
+        if (!together) {
+          convert_box({corner, dtype_, {plane_size(), pitch(), 1}}, source,
+                      {channels.size(), rows.size(), columns.size()});
+          continue;
+        }
+        source.strides[0] = 1;
+        for (int64_t c = 0; c < channels.size(); ++c, corner += plane_size() * width) {
+          convert_box({corner, dtype_, {track_size_, pitch(), 1}}, source,
+                      {tracks, rows.size(), columns.size()});
+          source.data =
+              static_cast<char*>(source.data) + input_.channel_stride * element_size(input_.dtype);
+        }
       }
     }
   }
@@ -142,43 +157,83 @@ class Stage {
   int64_t column_ = -1;
 };
 
-/// Part `index` of [0, size), cut every `step`.
-Span part(int64_t index, int64_t step, int64_t size) {
-  return {index * step, std::min(size, (index + 1) * step)};
-}
-
 }  // namespace
 
 void slide(const Images& output, const Images& input, const Window& window, int64_t groups,
            ScalarType dtype, const Scalar& fill, FunctionRef<void(const SlidingTile&)> kernel) {
   const int64_t members = input.channels / groups;
   const int64_t results = output.channels / groups;
-  const TileSize size = choose_tile(window, input, groups);
-  const int64_t group_tiles = ceil_div(groups, size.groups);
-  const int64_t column_tiles = ceil_div(output.width, size.columns);
-  const int64_t plane_tiles = ceil_div(output.height, size.rows) * column_tiles;
+  const TileSize most = choose_tile(window, input, groups);
+  const EvenParts group_tiles(groups, most.groups);
+  const EvenParts row_tiles(output.height, most.rows);
+  const EvenParts column_tiles(output.width, most.columns);
+  const TileSize size{group_tiles.step, row_tiles.step, column_tiles.step};
+  const int64_t plane_tiles = row_tiles.count * column_tiles.count;
   const int64_t work = std::min(size.groups * results * size.rows * size.columns, kGrainSize) *
                        (2 + std::min(checked_mul(members, window.taps()), kGrainSize) / 2);
-  const int64_t tasks = output.samples * plane_tiles * group_tiles;
+  const int64_t tasks = output.samples * plane_tiles * group_tiles.count;
   parallel_for(0, tasks, grain_for(work), [&](int64_t first, int64_t last) {
     Stage stage(input, window, size, members, dtype, fill);
     const int64_t pitch = stage.pitch();
     const int64_t plane_size = stage.plane_size();
     const Scratch<char> out(size.groups * results * plane_size * element_size(dtype));
     for (int64_t task = first; task < last; ++task) {
-      const int64_t sample = task / group_tiles / plane_tiles;
-      const int64_t place = task / group_tiles % plane_tiles;
-      const Span some = part(task % group_tiles, size.groups, groups);
-      const Span rows = part(place / column_tiles, size.rows, output.height);
-      const Span columns = part(place % column_tiles, size.columns, output.width);
+      const int64_t sample = task / group_tiles.count / plane_tiles;
+      const int64_t place = task / group_tiles.count % plane_tiles;
+      const Span some = group_tiles[task % group_tiles.count];
+      const Span rows = row_tiles[place / column_tiles.count];
+      const Span columns = column_tiles[place % column_tiles.count];
       stage.load(sample, {some.first * members, some.last * members}, rows.first, columns.first);
       const int64_t length = (rows.size() - 1) * pitch + columns.size();
       kernel({stage.taps(out.data(), length), some, rows, columns, pitch, plane_size});
-      const Box target{output.at(sample, some.first * results, rows.first, columns.first),
-                       output.dtype,
-                       {output.channel_stride, output.row_stride, output.column_stride}};
-      convert_box(target, {out.data(), dtype, {plane_size, pitch, 1}},
+      convert_box(output.box(sample, some.first * results, rows.first, columns.first),
+                  {out.data(), dtype, {plane_size, pitch, 1}},
                   {some.size() * results, rows.size(), columns.size()});
+    }
+  });
+}
+
+bool has_long_pixels(const Images& output, const Images& input) {
+  return input.channel_stride == 1 && output.channel_stride == 1 && input.channels >= 8 &&
+         output.channels == input.channels && (input.dtype == kFloat || input.dtype == kDouble);
+}
+
+void slide_over_pixels(const Images& output, const Images& input, const Window& window,
+                       FunctionRef<void(const PixelRun&)> kernel) {
+  const Axis& y = window.y;
+  const Axis& x = window.x;
+  const Span whole = x.inside(x.taps - 1, x.inside(0, {0, x.output}));
+  const int64_t most_taps = std::min(y.taps, y.input) * std::min(x.taps, x.input);
+  const int64_t grain =
+      grain_for(output.width * output.channels * std::min(most_taps / 2 + 1, kGrainSize));
+  parallel_for(0, output.samples * output.height, grain, [&](int64_t first, int64_t last) {
+    const Scratch<int64_t> offsets(most_taps);
+    const Scratch<int64_t> numbers(most_taps);
+    for (int64_t line = first; line < last; ++line) {
+      const int64_t sample = line / output.height;
+      const int64_t row = line % output.height;
+      const Span ys = y.taps_inside(row);
+      for (int64_t column = 0; column < output.width;) {
+        const Span xs = x.taps_inside(column);
+        int64_t starts[2] = {};
+        for (int64_t ty = ys.first; ty < ys.last; ++ty) {
+          for (int64_t tx = xs.first; tx < xs.last; ++tx) {
+            offsets[starts[1]] = y.position(row, ty) * input.row_stride +
+                                 x.position(column, tx) * input.column_stride;
+            numbers[starts[1]++] = ty * x.taps + tx;
+          }
+        }
+        const int64_t count = column == whole.first ? std::max<int64_t>(whole.size(), 1) : 1;
+        Taps taps{output.at(sample, 0, row, column),
+                  input.at(sample, 0),
+                  output.channels,
+                  count,
+                  starts,
+                  offsets.data()};
+        taps.advance = x.step(input.column_stride);
+        kernel({taps, numbers.data(), row, column});
+        column += count;
+      }
     }
   });
 }

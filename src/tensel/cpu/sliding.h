@@ -28,4 +28,18 @@ struct SlidingTile {
 void slide(const Images& output, const Images& input, const Window& window, int64_t groups,
            ScalarType dtype, const Scalar& fill, FunctionRef<void(const SlidingTile&)> kernel);
 
+/// Neighbouring pixels of the output for which the same taps fall inside the input.
+struct PixelRun {
+  Taps taps;                   ///< A line is the channels of a pixel.
+  const int64_t* tap_numbers;  ///< Of each of those taps in the window, row by row.
+  int64_t row;
+  int64_t column;
+};
+
+/// Whether pixels are lines of float or double already, so that slide_over_pixels() can do without
+/// copies.
+bool has_long_pixels(const Images& output, const Images& input);
+void slide_over_pixels(const Images& output, const Images& input, const Window& window,
+                       FunctionRef<void(const PixelRun&)> kernel);
+
 }  // namespace tensel::cpu

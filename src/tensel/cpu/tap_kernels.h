@@ -2,12 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "tensel/core/dtype.h"
 
 namespace tensel::cpu {
 
-/// Output line o has taps [starts[o], starts[o + 1]), at least one. Tap t is the line that begins
+/// Output line o has taps [starts[o], starts[o + 1]). Tap t is the line that begins
 /// `(indices[t] - origin) * step` elements into `in`. Output lines are adjacent.
 struct Taps {
   void* out;
@@ -18,6 +19,8 @@ struct Taps {
   const int64_t* indices;
   int64_t origin = 0;
   int64_t step = 1;
+  /// If given, every output has the taps of the first, each this many elements further on.
+  std::optional<int64_t> advance = std::nullopt;
 };
 
 // These take float or double.
@@ -27,9 +30,26 @@ struct Taps {
 void weigh_taps(ScalarType dtype, const Taps& taps, const void* weights, double initial,
                 bool as_bytes = false);
 
+/// The same with a weight for each element of tap t, from line `numbers[t]` of `weights`. `initial`
+/// is a line too.
+void weigh_taps_by_element(ScalarType dtype, const Taps& taps, const void* weights,
+                           const int64_t* numbers, const void* initial);
+
+/// Several filters of the same taps. Filter f has a row of `weights`, one of `biases` unless that
+/// is null, and an output line that begins `f * spacing` elements into `out`.
+struct FilterBank {
+  int64_t count;
+  const void* weights;
+  const void* biases;
+  int64_t spacing;
+};
+/// For the one output of `taps`.
+void apply_filters(ScalarType dtype, const Taps& taps, const FilterBank& filters);
+
 // These take int64 too.
 
-void sum_taps(ScalarType dtype, const Taps& taps);
+/// A floating sum is then divided by `divisor`.
+void sum_taps(ScalarType dtype, const Taps& taps, double divisor = 1);
 /// NaN wins.
 void max_taps(ScalarType dtype, const Taps& taps);
 

@@ -90,6 +90,36 @@ class TapRows {
   Span columns_;
 };
 
+/// Whether each row of each window is a run of the input, and those runs are far apart.
+bool has_separate_runs(const Images& input, const Window& window) {
+  const auto is_inside = [](const Axis& axis) {
+    return axis.padding == 0 && axis.position(axis.output - 1, axis.taps - 1) < axis.input;
+  };
+  return window.x.stride >= 4 && window.x.taps >= 4 && window.x.dilation == 1 &&
+         input.column_stride == 1 && is_inside(window.y) && is_inside(window.x);
+}
+
+/// Writes a block by transposing the runs.
+void write_runs(const Images& input, const Window& window, int64_t sample, int64_t first_channel,
+                const PanelRequest& block) {
+  const Axis& x = window.x;
+  const Matrix target{block.data, block.row_stride, 1};
+  for (int64_t r = 0, taps = 0; r < block.rows; r += taps) {
+    const int64_t run = (block.first_row + r) / x.taps;
+    const int64_t tx = (block.first_row + r) % x.taps;
+    taps = std::min(x.taps - tx, block.rows - r);
+    int64_t row = block.first_column / x.output;
+    int64_t column = block.first_column % x.output;
+    for (int64_t c = 0, count = 0; c < block.columns; c += count, ++row, column = 0) {
+      count = std::min(x.output - column, block.columns - c);
+      char* corner = input.at(sample, first_channel + run / window.y.taps,
+                              window.y.position(row, run % window.y.taps), x.position(column, tx));
+      convert_matrix(part_of(target, element_size(input.dtype), 0, r, c), input.dtype,
+                     {corner, 1, x.stride}, input.dtype, taps, count);
+    }
+  }
+}
+
 }  // namespace
 
 void Unfolding::write(const PanelRequest& block) const {
@@ -98,6 +128,8 @@ void Unfolding::write(const PanelRequest& block) const {
   const int64_t end = block.first_row + block.rows;
   const int64_t sample = block.batch / groups;
   const int64_t first_channel = block.batch % groups * members;
+  if (!channels_innermost && has_separate_runs(input, window))
+    return write_runs(input, window, sample, first_channel, block);
   const Span pixels{block.first_column, block.first_column + block.columns};
   const auto write_tap = [&](int64_t row, int64_t row_step, int64_t tap, int64_t channel,
                              int64_t channels) {

@@ -71,6 +71,8 @@ Spec group_norm_shape(const TensorBase& input, int64_t num_groups, const TensorB
   Spec spec = channel_spec(input, weight, bias, prefers_channels_last(input.impl()));
   TENSEL_CHECK(num_groups > 0 && input.size(1) % num_groups == 0, "input's ", input.size(1),
                " channels cannot be divided into ", num_groups, " groups");
+  TENSEL_CHECK(product(input.sizes().slice(1)) > 0, "only the batch may be empty, not size ",
+               input.sizes());
   return spec;
 }
 

@@ -14,6 +14,7 @@ struct Span {
   int64_t last;  ///< Just past the end.
 
   int64_t size() const { return last - first; }
+  bool operator==(const Span&) const = default;
 };
 
 /// Along one axis, tap t of output o reads input o * stride + t * dilation - padding.
@@ -35,8 +36,13 @@ struct Axis {
     const int64_t first = std::clamp(steps(-start), among.first, among.last);
     return {first, std::clamp(steps(input - start), first, among.last)};
   }
+  /// The taps of output `o` that fall inside the input.
+  Span taps_inside(int64_t o) const {
+    return Axis{input, taps, output, dilation, padding, stride}.inside(o, {0, taps});
+  }
   /// The stride between neighbouring reads inside an input whose own stride is given.
   int64_t step(int64_t input_stride) const { return stride < input ? stride * input_stride : 0; }
+  bool operator==(const Axis&) const = default;
   /// Whether each output reads only the input at its own position.
   bool is_identity() const { return taps == 1 && stride == 1 && padding == 0 && input == output; }
 

@@ -15,6 +15,11 @@ EXTRA_CASES = {
         lambda t, x: x(3, 4).copy_(x(2, 4)),
         lambda t, x: x(1).expand(3).copy_(x(3)),
     ],
+    "_upsample_bicubic2d_aa": [
+        lambda t, x: t.nn.functional.interpolate(
+            x(2, 3, 9, 4), (4, 7), mode="bicubic", antialias=True
+        )
+    ],
     "cpu": [lambda t, x: x(2, 3).cpu()],
     "detach": [lambda t, x: x(2, 3).t().detach(), lambda t, x: t.detach(x())],
     "fill_diagonal": [

@@ -48,6 +48,8 @@ _TESTS = {
     "nn.functional.interpolate.bilinear": "upsample_bilinear2d",
     "nn.functional.interpolate.bicubic": "upsample_bicubic2d",
     "nn.functional.logsigmoid": "log_sigmoid",
+    "nn.functional.max_pool1d": "max_pool1d max_pool1d_with_indices",
+    "nn.functional.max_pool2d": "max_pool2d max_pool2d_with_indices",
     "nn.functional.normalize": "linalg_vector_norm",
     "nn.functional.unfold": "im2col",
 }

@@ -9,6 +9,7 @@ from typing import TypeVar
 from tensel import _ops
 from tensel._C import Tensor
 from tensel._constants import dtype
+from tensel._ops import linear
 
 __all__ = [
     "adaptive_avg_pool2d",
@@ -17,6 +18,7 @@ __all__ = [
     "grid_sample",
     "interpolate",
     "l1_loss",
+    "linear",
     "log_softmax",
     "max_pool1d",
     "max_pool2d",
@@ -29,7 +31,7 @@ _T = TypeVar("_T")
 _Ints = int | Sequence[int]
 _REDUCTIONS = ("none", "mean", "sum")
 _SPATIAL_RANKS = {
-    "nearest": (1, 2),
+    "nearest": (1, 2, 3),
     "area": (1, 2),
     "linear": (1,),
     "bilinear": (2,),
@@ -80,11 +82,6 @@ def batch_norm(
     )
 
 
-def _refuse_indices(return_indices: bool) -> None:
-    if return_indices:
-        raise NotImplementedError("max pooling does not return indices")
-
-
 def max_pool1d(
     input: Tensor,
     kernel_size: _Ints,
@@ -93,10 +90,10 @@ def max_pool1d(
     dilation: _Ints = 1,
     ceil_mode: bool = False,
     return_indices: bool = False,
-) -> Tensor:
-    _refuse_indices(return_indices)
+) -> Tensor | tuple[Tensor, Tensor]:
     step = () if stride is None else stride
-    return _ops.max_pool1d(input, kernel_size, step, padding, dilation, ceil_mode)
+    pool = _ops.max_pool1d_with_indices if return_indices else _ops.max_pool1d
+    return pool(input, kernel_size, step, padding, dilation, ceil_mode)
 
 
 def max_pool2d(
@@ -107,10 +104,10 @@ def max_pool2d(
     dilation: _Ints = 1,
     ceil_mode: bool = False,
     return_indices: bool = False,
-) -> Tensor:
-    _refuse_indices(return_indices)
+) -> Tensor | tuple[Tensor, Tensor]:
     step = () if stride is None else stride
-    return _ops.max_pool2d(input, kernel_size, step, padding, dilation, ceil_mode)
+    pool = _ops.max_pool2d_with_indices if return_indices else _ops.max_pool2d
+    return pool(input, kernel_size, step, padding, dilation, ceil_mode)
 
 
 def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) -> Tensor:
@@ -145,7 +142,7 @@ def interpolate(
     recompute_scale_factor: bool | None = None,
     antialias: bool = False,
 ) -> Tensor:
-    """Resizes [N, C, L] or [N, C, H, W] in mode nearest, area, linear, bilinear or bicubic."""
+    """Resizes an [N, C, ...] input in mode nearest, area, linear, bilinear or bicubic."""
     rank = input.dim() - 2
     if rank not in _SPATIAL_RANKS.get(mode, ()):
         raise NotImplementedError(f"mode {mode!r} cannot resize an input of size {input.shape}")
@@ -164,6 +161,11 @@ def interpolate(
     else:
         raise ValueError("expected either size, or scale_factor and perhaps recompute_scale_factor")
 
+    if rank == 3:
+        planes = _ops.upsample_nearest2d(input.flatten(1, 2), sizes[1:], scales[1], scales[2])
+        stacks = planes.unflatten(1, input.shape[1:3]).flatten(3)
+        result = _ops.upsample_nearest2d(stacks, [sizes[0], stacks.size(3)], scales[0])
+        return result.unflatten(3, sizes[1:])
     if rank == 1:
         input, sizes, scales = input.unsqueeze(2), [1, *sizes], [None, *scales]
     if mode == "area":
@@ -171,9 +173,9 @@ def interpolate(
     elif mode == "nearest":
         result = _ops.upsample_nearest2d(input, sizes, scales[0], scales[1])
     else:
-        linear = _ops._upsample_bilinear2d_aa if antialias else _ops.upsample_bilinear2d
-        cubic = _ops._upsample_bicubic2d_aa if antialias else _ops.upsample_bicubic2d
-        resize = cubic if mode == "bicubic" else linear
+        bilinear = _ops._upsample_bilinear2d_aa if antialias else _ops.upsample_bilinear2d
+        bicubic = _ops._upsample_bicubic2d_aa if antialias else _ops.upsample_bicubic2d
+        resize = bicubic if mode == "bicubic" else bilinear
         result = resize(input, sizes, bool(align_corners), scales[0], scales[1])
     return result.squeeze(2) if rank == 1 else result
 
