@@ -53,6 +53,8 @@ def pytest_terminal_summary(terminalreporter):
         f"{len(operators)} operators, {totals['results'] + totals['refusals']} cases agree with "
         f"PyTorch ({totals['refusals']} by raising), {totals['mismatches']} do not"
     )
+    if totals["overlaps"]:
+        write(f"{totals['overlaps']:7} calls on overlapping views equal the same call on copies")
     for key in sorted(key for key in totals if key.startswith("skipped")):
         write(f"{totals[key]:7} {key}")
     for key, words in (

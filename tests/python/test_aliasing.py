@@ -74,7 +74,7 @@ def _writing_calls(subject, case):
         yield "out", results[0], inputs, write_out
 
 
-def _check_overlaps(subject, case, device):
+def _check_overlaps(subject, case, judge):
     for form, target, inputs, call in _writing_calls(subject, case):
         sources = [each for each in convert.leaves(inputs) if torch.is_tensor(each)]
         for source, offsets in itertools.product(sources[:3], _OFFSETS):
@@ -83,7 +83,8 @@ def _check_overlaps(subject, case, device):
             shared_target, shared = _overlapping(target, source, offsets)
             swapped = convert.map_leaves(lambda v, a=source, b=shared: b if v is a else v, inputs)
             description = f"{case}, {form}, with the target and an input at offsets {offsets}"
-            _require_same_as_on_copies(call, [shared_target, *swapped], device, description)
+            _require_same_as_on_copies(call, [shared_target, *swapped], judge.device, description)
+            judge.counts["overlaps"] += 1
 
 
 @pytest.mark.parametrize(
@@ -97,7 +98,9 @@ def test_opinfo_samples_on_overlapping_memory(subject, judge):
         cases = samples.plain_cases(subject, dtype)
         for case in random.Random(0).sample(cases, min(len(cases), _MOST_SAMPLES)):
             with contextlib.suppress(convert.NotSharedError):
-                _check_overlaps(subject, case, judge.device)
+                _check_overlaps(subject, case, judge)
+    if not judge.counts["overlaps"]:
+        pytest.skip("no input has the dtype of the result")
 
 
 _LARGE_CALLS = {
@@ -112,7 +115,7 @@ _LARGE_CALLS = {
 
 @pytest.mark.parametrize("name", _LARGE_CALLS)
 @pytest.mark.parametrize("dtype", [torch.uint8, torch.float16, torch.float32, torch.int64], ids=str)
-def test_large_overlapping_views(name, dtype, device):
+def test_large_overlapping_views(name, dtype, judge):
     side = 270
     grid = convert.random_tensor((side + 2, 2 * side), dtype, seed=0)
     square = grid.view(-1)[: side * side].view(side, side)
@@ -130,4 +133,5 @@ def test_large_overlapping_views(name, dtype, device):
     for out, a in itertools.product(writable, readable):
         arguments = [out, a, rng.choice(readable)]
         description = str(Case(name, "large", None, tuple(arguments)))
-        _require_same_as_on_copies(_LARGE_CALLS[name], arguments, device, description)
+        _require_same_as_on_copies(_LARGE_CALLS[name], arguments, judge.device, description)
+        judge.counts["overlaps"] += 1

@@ -236,6 +236,8 @@ class Judge:
             self.counts["no kernel"] += 1
             return None
         try:
+            if isinstance(their_error, TypeError) and case.form == "function":
+                raise Mismatch("spelling", f"the sample does not fit: {_message(their_error)}")
             if our_error and their_error:
                 _check_inputs_kept(case, ours)
                 self.counts["refusals"] += 1
