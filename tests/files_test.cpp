@@ -62,6 +62,13 @@ TEST_F(Files, RoundTripEveryDtypeAndLayout) {
   }
 }
 
+TEST_F(Files, SafetensorsKeepMetadata) {
+  const Metadata metadata = {{"format", "pt"}, {"é", "\"\n"}};
+  save_safetensors({{"a", arange(2)}}, folder / "weights", metadata);
+  EXPECT_EQ(load_metadata(folder / "weights"), metadata);
+  EXPECT_TRUE(holds(load_safetensors(folder / "weights").at("a"), {2}, {0, 1}));
+}
+
 TEST_F(Files, LargeStridedTensorsGoInPieces) {
   const Tensor large = arange(1201 * 1001, kInt).view({1, 1201, 1001}).mT();
   for (const char* name : {"t.safetensors", "t.npz"}) {

@@ -60,4 +60,9 @@ void save(const Tensor& tensor, const FilePath& path);
 /// Writes a .npz file if the path ends so, and otherwise safetensors, which can hold metadata.
 void save_tensors(const TensorMap& tensors, const FilePath& path, const Metadata& metadata = {});
 
+// For one safetensors file only. A program that needs no other format then does not load libzip.
+TensorMap load_safetensors(const FilePath& path, LoadOptions options = {});
+void save_safetensors(const TensorMap& tensors, const FilePath& path,
+                      const Metadata& metadata = {});
+
 }  // namespace tensel

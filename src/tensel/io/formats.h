@@ -21,10 +21,8 @@ enum class Format : uint8_t { Npy, Safetensors, ShardIndex, Zip };
 Format detect_format(const InputFile& file);
 
 Tensor read_npy(const InputFile& file, LoadOptions options);
-void write_npy(const Tensor& tensor, OutputFile& file);
 
 TensorMap read_safetensors(const InputFile& file, LoadOptions options);
-Metadata read_safetensors_metadata(const InputFile& file);
 void write_safetensors(const TensorMap& tensors, const Metadata& metadata, OutputFile& file);
 
 TensorMap read_npz(ZipReader& archive);
@@ -33,6 +31,9 @@ void write_npz(const TensorMap& tensors, OutputFile& file);
 /// The folder, with its slash, in which torch.save put the entries, if it wrote this archive.
 std::optional<std::string> torch_folder(const ZipReader& archive);
 Contents read_torch(ZipReader& archive, const std::string& folder, LoadOptions options);
+
+/// Refuses undefined tensors, and more than a reader would accept.
+void check_savable(const TensorMap& tensors);
 
 /// The format that a path's extension promises. Only writers go by it.
 enum class Extension : uint8_t { Npy, Npz, Safetensors, Torch, Other };

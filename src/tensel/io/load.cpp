@@ -75,13 +75,4 @@ TensorMap load_tensors(const FilePath& path, LoadOptions options) try {
   io::rethrow_for_file("load_tensors", path.string());
 }
 
-Metadata load_metadata(const FilePath& path) try {
-  const io::InputFile file(path.string());
-  TENSEL_CHECK(io::detect_format(file) == io::Format::Safetensors,
-               "only a safetensors file has metadata");
-  return io::read_safetensors_metadata(file);
-} catch (...) {
-  io::rethrow_for_file("load_metadata", path.string());
-}
-
 }  // namespace tensel

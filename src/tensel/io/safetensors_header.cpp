@@ -129,6 +129,11 @@ bool stays_in_folder(const std::string& path) {
 
 }  // namespace
 
+void check_safetensors_header_length(uint64_t length) {
+  TENSEL_CHECK(length <= kMaxHeaderBytes, "the safetensors header has ", length,
+               " bytes, more than the limit of ", kMaxHeaderBytes);
+}
+
 SafetensorsHeader parse_safetensors_header(std::string_view text, int64_t data_bytes) {
   const Json json = parse_object(text);
   SafetensorsHeader header{{}, metadata_in(json)};

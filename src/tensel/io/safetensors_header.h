@@ -25,6 +25,7 @@ struct SafetensorsHeader {
   std::map<std::string, std::string> metadata;
 };
 
+void check_safetensors_header_length(uint64_t length);
 /// Throws unless the entries cover the `data_bytes` after the header exactly once.
 SafetensorsHeader parse_safetensors_header(std::string_view text, int64_t data_bytes);
 /// Only the metadata, which can be read whatever the dtypes are.

@@ -1,5 +1,4 @@
 #include "tensel/io/file_errors.h"
-#include "tensel/io/file_limits.h"
 #include "tensel/io/formats.h"
 
 namespace tensel {
@@ -12,11 +11,7 @@ void save_tensors(const TensorMap& tensors, const FilePath& path, const Metadata
                      ".safetensors or .npz, or write one tensor to .npy with save");
   TENSEL_CHECK_VALUE(extension != Extension::Npz || metadata.empty(),
                      "a .npz file cannot hold metadata; a .safetensors file can");
-  TENSEL_CHECK_VALUE(std::ssize(tensors) < io::kMaxEntries, "a file holds fewer than ",
-                     io::kMaxEntries, " tensors, not ", tensors.size());
-  for (const auto& [name, tensor] : tensors) {
-    TENSEL_CHECK(tensor.defined(), "tensor ", io::quote(name), " is undefined");
-  }
+  io::check_savable(tensors);
   io::OutputFile file(path.string());
   if (extension == Extension::Npz) {
     io::write_npz(tensors, file);

@@ -1,5 +1,4 @@
 #include "tensel/io/element_reader.h"
-#include "tensel/io/element_stream.h"
 #include "tensel/io/formats.h"
 #include "tensel/io/npy_header.h"
 
@@ -16,11 +15,6 @@ Tensor read_npy(const InputFile& file, LoadOptions options) {
       reader.request(header.data_offset, header.data_bytes, header.dtype, header.big_endian);
   reader.finish();
   return view_of(storage.impl(), header.dtype, 0, header.sizes, header.strides);
-}
-
-void write_npy(const Tensor& tensor, OutputFile& file) {
-  file.write(format_npy_header(tensor.dtype(), tensor.sizes()));
-  ElementStream(tensor).write_to(file);
 }
 
 }  // namespace tensel::io
