@@ -12,6 +12,8 @@ nanobind_add_module(tensel_python NB_DOMAIN tensel NOMINSIZE NB_SUPPRESS_WARNING
 set_target_properties(tensel_python PROPERTIES OUTPUT_NAME _C CXX_EXTENSIONS OFF
                       LIBRARY_OUTPUT_DIRECTORY ${python_dir}/tensel)
 target_compile_options(tensel_python PRIVATE -Wall -Wextra -Wpedantic $<$<NOT:$<CONFIG:Debug>>:-O2>)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/python/module.cpp PROPERTIES
+                            COMPILE_DEFINITIONS TENSEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tensel_python PRIVATE tensel)
 # Keeps the library's symbols to the module, so that calls to them are direct.
 target_link_options(tensel_python PRIVATE LINKER:--exclude-libs,ALL)

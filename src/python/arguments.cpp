@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "python/generator.h"
+#include "tensel/core/generator.h"
 
 namespace tensel::python {
 namespace {

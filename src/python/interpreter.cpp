@@ -2,15 +2,20 @@
 
 #include <cstring>
 
+#include "tensel/io/files.h"
+
 namespace tensel::python {
 namespace {
 
-void set_error(PyObject* type, const char* text) {
-  // A message may quote bytes from a file.
-  const auto length = static_cast<Py_ssize_t>(std::strlen(text));
-  const Reference message(PyUnicode_DecodeUTF8(text, length, "backslashreplace"));
-  if (message) PyErr_SetObject(type, message.get());
+/// A message may quote bytes from a file.
+PyObject* decode(const char* text) {
+  return PyUnicode_DecodeUTF8(text, static_cast<Py_ssize_t>(std::strlen(text)), "backslashreplace");
 }
+
+void set_error(PyObject* type, PyObject* arguments) {
+  if (const Reference owned{arguments}) PyErr_SetObject(type, arguments);
+}
+void set_error(PyObject* type, const char* text) { set_error(type, decode(text)); }
 
 void raise_tensel_error() {
   try {
@@ -23,6 +28,8 @@ void raise_tensel_error() {
     set_error(PyExc_TypeError, error.what());
   } catch (const NotImplementedError& error) {
     set_error(PyExc_NotImplementedError, error.what());
+  } catch (const FileError& error) {
+    set_error(PyExc_OSError, Py_BuildValue("(iN)", error.code(), decode(error.what())));
   } catch (const OutOfMemoryError& error) {
     set_error(import_from("tensel._constants", "OutOfMemoryError").get(), error.what());
   }

@@ -1,29 +1,16 @@
-// The extension module, tensel._C.
+// The extension module, tensel._C, and beside it tensel._ops with every declared function.
 #include "python/buffers.h"
 #include "python/casters.h"
-#include "python/extension/host.h"
-#include "python/generator.h"
+#include "python/classes.h"
 #include "python/nested_lists.h"
 #include "python/operators.h"
+#include "tensel/cuda/runtime.h"
 #include "tensel/runtime/parallel.h"
 
 namespace nb = nanobind;
 using namespace nb::literals;
 
 namespace tensel::python {
-
-const Storage* to_storage(PyObject* object) {
-  return nb::isinstance<Storage>(object) ? nb::inst_ptr<Storage>(object) : nullptr;
-}
-
-#ifdef TENSEL_HAS_GENERATOR
-const Generator* to_generator(PyObject* object) {
-  return nb::isinstance<Generator>(object) ? nb::inst_ptr<Generator>(object) : nullptr;
-}
-#else
-const Generator* to_generator(PyObject*) { return nullptr; }
-#endif
-
 namespace {
 
 void translate(const std::exception_ptr& exception, void* /*unused*/) {
@@ -36,28 +23,41 @@ void translate(const std::exception_ptr& exception, void* /*unused*/) {
   }
 }
 
-void define_module(nb::module_& module) {
-  nb::register_exception_translator(translate);
-  define_constants(module.ptr());
-  define_operator_types();
-  define_host(module.ptr());
-  define_tensor(module.ptr());
+void define_declared(nb::module_& module) {
   PyObject* ops = checked(PyImport_AddModule("tensel._ops"));
   for (const auto* family : declared_families()) define_operators(ops, *family);
   nb::module_::import_("tensel").attr("_ops") = nb::handle(ops);
+  module.def("result_fields", [](nb::handle function) { return result_fields(function.ptr()); });
+}
 
-  nb::class_<Storage>(module, "Storage");
-  module.def("storage_of", [](const Tensor& tensor) { return tensor.storage(); });
-#ifdef TENSEL_HAS_GENERATOR
-  nb::class_<Generator>(module, "Generator")
-      .def("__init__", [](Generator* self) { new (self) Generator(default_rng_seed_val); })
-      .def("manual_seed", [](nb::object self, uint64_t seed) {
-        nb::cast<Generator&>(self).set_current_seed(seed);
-        return self;
-      });
-  nb::module_::import_("tensel").attr("Generator") = module.attr("Generator");
-  nb::module_::import_("tensel").attr("manual_seed") = nb::cpp_function(&manual_seed);
-#endif
+void define_runtime(nb::module_& module) {
+  module.def("get_num_threads", get_num_threads, "How many threads an operator may use.");
+  module.def("set_num_threads", set_num_threads, "count"_a, "Limits the threads of operators.");
+  module.def("cuda_device_count", cuda::device_count);
+  module.def("cuda_synchronize", cuda::synchronize, nb::call_guard<nb::gil_scoped_release>());
+  module.def("cuda_empty_cache", cuda::empty_cache);
+  module.def("cuda_allow_tf32", cuda::allow_tf32);
+  module.def("cuda_set_allow_tf32", cuda::set_allow_tf32);
+  // Streams cross as addresses.
+  module.def("cuda_current_stream", [](Device device) {
+    return reinterpret_cast<uintptr_t>(cuda::current_stream(device));
+  });
+  module.def("cuda_make_stream_wait", [](uintptr_t consumer, Device device) {
+    cuda::make_stream_wait(reinterpret_cast<cuda::Stream>(consumer), device);
+  });
+}
+
+void define_module(nb::module_& module) {
+  nb::register_exception_translator(translate);
+  // Tensors and storages in global variables are commonly still alive at exit.
+  nb::set_leak_warnings(false);
+  module.attr("version") = TENSEL_VERSION;
+  for (const auto define : {define_host, define_constants, define_tensor, define_storage,
+                            define_generator, define_dlpack, define_io}) {
+    define(module.ptr());
+  }
+  define_declared(module);
+  define_runtime(module);
   module.def("from_buffer", [](nb::handle exporter) { return from_buffer(exporter.ptr()); });
   module.def(
       "from_nested",
@@ -65,10 +65,10 @@ void define_module(nb::module_& module) {
         return from_nested(data.ptr(), dtype);
       },
       "data"_a.none(), "dtype"_a.none());
-  module.def("promote_types", promote_types, "type1"_a, "type2"_a);
-  module.def("can_cast", can_cast, "from_"_a, "to"_a);
-  module.def("get_num_threads", get_num_threads);
-  module.def("set_num_threads", set_num_threads);
+  module.def("promote_types", promote_types, "type1"_a, "type2"_a,
+             "The smallest dtype that holds both.");
+  module.def("can_cast", can_cast, "from_"_a, "to"_a,
+             "Whether a result may be written to an output of the other dtype.");
 }
 
 }  // namespace

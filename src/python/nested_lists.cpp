@@ -60,6 +60,8 @@ void walk(PyObject* object, IntList sizes, int64_t dim, Visitor& visitor) {
                        ", not ", block.sizes());
     return visitor.block(block);
   }
+  // Lists that repeat one another can be small, and yet take years to walk.
+  check_status(PyErr_CheckSignals());
   const Reference items = items_of(object);
   TENSEL_CHECK_TYPE(!is_leaf, "tensor: expected a number at dimension ", dim, ", not a ",
                     type_name(object));
@@ -102,7 +104,8 @@ struct Writer {
       if (real == -1 && PyErr_Occurred() != nullptr) throw PythonError();
       data[position++] = convert<T>(real);
     } else {
-      const Scalar value = to_scalar(object, Matching::Exact).value_or(0);
+      const auto integer = to_integer(object, Matching::Exact);
+      const Scalar value = integer ? *integer : to_scalar(object, Matching::Exact).value_or(0);
       // As in PyTorch, -1 is a way to write 255.
       const bool wraps = dtype_of<T> == kByte && !value.isFloatingPoint() && value.fits<int8_t>();
       TENSEL_CHECK(value.fits<T>() || wraps, "tensor: value ", value, " cannot be converted to ",
@@ -133,9 +136,13 @@ PyObject* nest(const T* data, IntList sizes, IntList strides) {
 
 Tensor from_nested(PyObject* data, std::optional<ScalarType> dtype) {
   const DimVector sizes = leading_sizes(data);
-  DtypeFinder finder{dtype};
-  if (!dtype) walk(data, sizes, 0, finder);
-  Tensor result = allocate(sizes, finder.dtype.value_or(kDefaultFloat));
+  // Allocating before any walk refuses an absurd size at once.
+  Tensor result = allocate(sizes, dtype.value_or(kDefaultFloat));
+  if (!dtype) {
+    DtypeFinder finder;
+    walk(data, sizes, 0, finder);
+    if (finder.dtype && finder.dtype != result.dtype()) result = allocate(sizes, *finder.dtype);
+  }
   visit_dtype(result.dtype(), [&]<class T>() {
     Writer<T> writer{result};
     walk(data, sizes, 0, writer);

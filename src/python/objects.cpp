@@ -23,11 +23,12 @@ std::optional<Enum> position_in(PyObject* const (&constants)[N], PyObject* objec
   return static_cast<Enum>(found - constants);
 }
 
-int64_t read_long(PyObject* object) {
+/// PyTorch raises one exception for a size or an index that overflows, and another for an operand.
+int64_t read_long(PyObject* object, PyObject* exception = PyExc_ValueError) {
   int overflow = 0;
   const int64_t value = PyLong_AsLongLongAndOverflow(object, &overflow);
   if (overflow == 0) return value;
-  PyErr_SetString(PyExc_OverflowError, "the integer does not fit int64");
+  PyErr_SetString(exception, "the integer does not fit int64");
   throw PythonError();
 }
 
@@ -46,11 +47,31 @@ PyObject* as_size(PyObject* result) {
   return PyObject_CallOneArg(reinterpret_cast<PyObject*>(size_type), result);
 }
 
+PyObject* size_create(PyTypeObject* /*type*/, PyObject* arguments, PyObject* keywords) {
+  return guarded([&] {
+    const Reference items = own(PyTuple_Type.tp_new(&PyTuple_Type, arguments, keywords));
+    std::vector<int64_t> sizes;
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(items.get()); ++i) {
+      PyObject* item = PyTuple_GET_ITEM(items.get(), i);
+      const auto size = to_integer(item);
+      TENSEL_CHECK_TYPE(size, "Size() takes integers, but item ", i, " is a ", type_name(item));
+      sizes.push_back(*size);
+    }
+    return fill_tuple(new_tuple(size_type, std::ssize(sizes)), sizes);
+  });
+}
 PyObject* size_subscript(PyObject* self, PyObject* key) {
   return as_size(PyTuple_Type.tp_as_mapping->mp_subscript(self, key));
 }
-PyObject* size_concat(PyObject* self, PyObject* other) {
-  return as_size(PyTuple_Type.tp_as_sequence->sq_concat(self, other));
+PyObject* size_add(PyObject* left, PyObject* right) {
+  if (!PyTuple_Check(left) || !PyTuple_Check(right)) return Py_NewRef(Py_NotImplemented);
+  PyObject* joined = PyTuple_Type.tp_as_sequence->sq_concat(left, right);
+  if (joined == nullptr) return nullptr;
+  // A tuple of other things stays a tuple.
+  PyObject** items = PySequence_Fast_ITEMS(joined);
+  const auto is_integer = [](PyObject* item) { return PyLong_CheckExact(item); };
+  return std::all_of(items, items + PyTuple_GET_SIZE(joined), is_integer) ? as_size(joined)
+                                                                          : joined;
 }
 PyObject* size_repeat(PyObject* self, Py_ssize_t count) {
   return as_size(PyTuple_Type.tp_as_sequence->sq_repeat(self, count));
@@ -69,7 +90,8 @@ void define_size(PyObject* module) {
   PyType_Slot slots[] = {{Py_tp_doc, const_cast<char*>("A tensor's sizes.")},
                          {Py_tp_repr, as_slot(size_repr)},
                          {Py_mp_subscript, as_slot(size_subscript)},
-                         {Py_sq_concat, as_slot(size_concat)},
+                         {Py_tp_new, as_slot(size_create)},
+                         {Py_nb_add, as_slot(size_add)},
                          {Py_sq_repeat, as_slot(size_repeat)},
                          {Py_tp_methods, methods},
                          {}};
@@ -85,6 +107,8 @@ PyTypeObject* tensor_type = nullptr;
 
 PyObject* wrap(Tensor tensor) {
   if (!tensor.defined()) return Py_NewRef(Py_None);
+  // Each object has a layout of its own to change in place.
+  if (tensor.use_count() > 1) tensor = alias_of(tensor);
   TensorObject* object = PyObject_New(TensorObject, tensor_type);
   if (object == nullptr) throw PythonError();
   new (&object->tensor) Tensor(std::move(tensor));
@@ -108,11 +132,16 @@ PyObject* wrap(Device device) {
 PyObject* wrap_size(IntList sizes) {
   // Allocating may run a finalizer that resizes the tensor.
   const DimVector kept(sizes);
-  PyObject* size = fill_tuple(size_type->tp_alloc(size_type, kept.ssize()), kept);
+  return fill_tuple(new_tuple(size_type, kept.ssize()), kept);
+}
+
+PyObject* new_tuple(PyTypeObject* type, Py_ssize_t length) {
+  if (type == &PyTuple_Type) return checked(PyTuple_New(length));
+  PyObject* tuple = checked(type->tp_alloc(type, length));
 #if PY_VERSION_HEX >= 0x030E0000
-  reinterpret_cast<PyTupleObject*>(size)->ob_hash = -1;
+  reinterpret_cast<PyTupleObject*>(tuple)->ob_hash = -1;
 #endif
-  return size;
+  return tuple;
 }
 
 PyObject* wrap_tuple(IntList values) {
@@ -135,14 +164,15 @@ std::optional<int64_t> to_integer(PyObject* object, Matching matching) {
 
 std::optional<Scalar> to_scalar(PyObject* object, Matching matching) {
   if (PyBool_Check(object)) return object == Py_True;
-  if (PyLong_Check(object)) return read_long(object);
+  if (PyLong_Check(object)) return read_long(object, PyExc_OverflowError);
   if (PyFloat_Check(object)) return PyFloat_AS_DOUBLE(object);
   if (matching == Matching::Exact) return std::nullopt;
   if (is_tensor(object)) {
     return unwrap(object).dim() == 0 ? std::optional(unwrap(object).item()) : std::nullopt;
   }
-  if (const auto integer = to_integer(object)) return *integer;
-  return read_scalar_buffer(object);
+  if (const auto element = read_scalar_buffer(object)) return element;
+  // Of the sequences, NumPy's arrays have `__index__`.
+  return PySequence_Check(object) != 0 ? std::nullopt : to_integer(object);
 }
 
 std::optional<ScalarType> to_dtype(PyObject* object) {

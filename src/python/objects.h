@@ -30,6 +30,8 @@ PyObject* wrap(ScalarType dtype);
 PyObject* wrap(Device device);
 PyObject* wrap_size(IntList sizes);
 PyObject* wrap_tuple(IntList values);
+/// An instance of tuple or a subclass, whose items the caller must set.
+PyObject* new_tuple(PyTypeObject* type, Py_ssize_t length);
 
 /// How far a conversion goes. Exact ones run no Python code. Lenient ones also take NumPy's
 /// scalars, one-element tensors and whatever has `__index__`.
@@ -42,6 +44,7 @@ std::optional<ScalarType> to_dtype(PyObject* object);
 std::optional<Device> to_device(PyObject* object);
 std::optional<MemoryFormat> to_memory_format(PyObject* object);
 const Storage* to_storage(PyObject* object);
+const Generator* to_generator(PyObject* object);
 
 /// Finds the constants that the package defines, and adds Size.
 void define_constants(PyObject* module);

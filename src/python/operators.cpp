@@ -43,19 +43,16 @@ PyTypeObject* result_type(const Signature& signature) {
   if (signature.result_type == nullptr) {
     const Overload& overload = *signature.overload;
     const Reference make = import_from("tensel.return_types", "_named_results");
-    signature.result_type = reinterpret_cast<PyTypeObject*>(
-        checked(PyObject_CallFunction(make.get(), "ss", overload.name, overload.fields)));
+    Reference type = own(PyObject_CallFunction(make.get(), "ss", overload.name, overload.fields));
+    signature.result_type = reinterpret_cast<PyTypeObject*>(type.release());
   }
   return signature.result_type;
 }
 
 template <class Item>
 PyObject* wrap_results(const Signature& signature, Py_ssize_t count, const Item& item) {
-  PyTypeObject* type = signature.overload->fields != nullptr ? result_type(signature) : nullptr;
-  Reference tuple = own(type != nullptr ? type->tp_alloc(type, count) : PyTuple_New(count));
-#if PY_VERSION_HEX >= 0x030E0000
-  if (type != nullptr) reinterpret_cast<PyTupleObject*>(tuple.get())->ob_hash = -1;
-#endif
+  const bool is_named = signature.overload->fields != nullptr;
+  Reference tuple = own(new_tuple(is_named ? result_type(signature) : &PyTuple_Type, count));
   for (Py_ssize_t i = 0; i < count; ++i) PyTuple_SET_ITEM(tuple.get(), i, item(i));
   return tuple.release();
 }
@@ -83,7 +80,7 @@ PyObject* invoke(const Signature& signature, const Arguments& arguments, const R
       if (may_be_self && result.is_same(values[0].referent<Tensor>())) {
         return Py_NewRef(arguments.object(0));
       }
-      return wrap(result.use_count() > 1 ? Tensor(alias_of(result)) : std::move(result));
+      return wrap(std::move(result));
     }
     case Thunk::Returns::Self:
       run([&] { thunk.in_place(values); });
@@ -276,13 +273,12 @@ PyObject* try_call(PyObject* callable, const Call& call) {
   return nullptr;
 }
 
-PyObject* result_type_of(PyObject* callable) {
-  if (!Py_IS_TYPE(callable, function_type)) return nullptr;
-  for (const Signature& signature : operator_of(callable).signatures()) {
-    if (signature.overload->fields == nullptr) continue;
-    return reinterpret_cast<PyObject*>(result_type(signature));
+const char* result_fields(PyObject* callable) {
+  if (!Py_IS_TYPE(callable, function_type)) return "";
+  for (const Overload* overload : operator_of(callable).overloads) {
+    if (overload->fields != nullptr) return overload->fields;
   }
-  return nullptr;
+  return "";
 }
 
 void define_operators(PyObject* module, ArrayRef<Overload> overloads) {

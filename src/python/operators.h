@@ -12,9 +12,10 @@ void define_operators(PyObject* module, ArrayRef<Overload> overloads);
 /// Calls an operator's object. Returns null, with no exception, if no overload fits.
 PyObject* try_call(PyObject* callable, const Call& call);
 
-/// The class of the named results of an operator's object, or null if it has none.
-PyObject* result_type_of(PyObject* callable);
+/// The names of an operator's results, separated by spaces. Empty if they have none.
+const char* result_fields(PyObject* callable);
 
+/// Comes before any other call here.
 void define_operator_types();
 
 }  // namespace tensel::python

@@ -21,9 +21,9 @@ class Scratch {
     }
   }
 
-  /// `count` default-initialised values.
-  template <class T>
-  T* make(size_t count = 1) {
+  /// `count` values, each made from `initial`, or default-initialised if there is none.
+  template <class T, class... Initial>
+  T* make(size_t count = 1, const Initial&... initial) {
     static_assert(alignof(T) <= alignof(Block) && sizeof(T) % alignof(Block) == 0);
     const size_t bytes = sizeof(Block) + count * sizeof(T);
     const bool on_heap = bytes > sizeof(buffer_) - used_;
@@ -31,7 +31,11 @@ class Scratch {
     const auto destroy = [](void* values, size_t n) { std::destroy_n(static_cast<T*>(values), n); };
     last_ = new (place) Block{last_, destroy, count, on_heap};
     T* values = reinterpret_cast<T*>(last_ + 1);
-    std::uninitialized_default_construct_n(values, count);
+    if constexpr (sizeof...(initial) == 0) {
+      std::uninitialized_default_construct_n(values, count);
+    } else {
+      std::uninitialized_fill_n(values, count, initial...);
+    }
     return values;
   }
 

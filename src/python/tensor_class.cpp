@@ -38,11 +38,11 @@ void destroy(PyObject* self) {
 template <auto read, class Unused>
 PyObject* accessor(PyObject* self, Unused* /*unused*/) {
   return guarded([&] {
-    const auto result = std::invoke(read, unwrap(self));
-    if constexpr (std::is_same_v<decltype(result), PyObject* const>) {
+    auto result = std::invoke(read, unwrap(self));
+    if constexpr (std::is_same_v<decltype(result), PyObject*>) {
       return result;
     } else {
-      return wrap(result);
+      return wrap(std::move(result));
     }
   });
 }
@@ -161,6 +161,7 @@ void define_tensor(PyObject* module) {
                       Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots.data()};
   tensor_type = reinterpret_cast<PyTypeObject*>(checked(PyType_FromSpec(&spec)));
   check_status(PyModule_AddType(module, tensor_type));
+  define_operator_types();
   define_operators(module, kIsContiguous);
 }
 

@@ -29,12 +29,8 @@ void detail::run_parallel(int64_t begin, int64_t end, int64_t grain_size,
 
 PyMODINIT_FUNC TENSEL_INIT() {
   using namespace tensel::python;
-  host = static_cast<const Host*>(PyCapsule_Import(kHostCapsule, 0));
+  host = import_host();
   if (host == nullptr) return nullptr;
-  if (host->version != kHostVersion) {
-    return PyErr_Format(PyExc_ImportError, "%s was built for another version of tensel",
-                        TENSEL_MODULE);
-  }
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT,
                                    TENSEL_MODULE,
                                    nullptr,

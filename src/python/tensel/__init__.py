@@ -1,14 +1,24 @@
 """PyTorch's tensors, small and fast. `import tensel as torch` runs tensor code."""
+
 # ruff: noqa: F403
 # isort: skip_file
+from math import e as e, inf as inf, nan as nan, pi as pi
 
-from tensel._C import Size as Size, Tensor as Tensor
-from tensel._C import can_cast as can_cast, promote_types as promote_types
-from tensel._C import get_num_threads as get_num_threads, set_num_threads as set_num_threads
+from tensel import _C
+from tensel._C import Generator as Generator, Size as Size, Tensor as Tensor
 from tensel._constants import *
 from tensel._declared.top import *
 from tensel._creation import *
+from tensel._dtypes import *
+from tensel._exchange import *
+from tensel._files import *
+from tensel._legacy import *
+from tensel._runtime import *
+from tensel._tensor_str import *
 from tensel.functional import *
-from tensel import _methods, linalg, nn, return_types, special
+from tensel.storage import *
+from tensel import _methods as _methods, cuda as cuda, linalg as linalg, nn as nn
+from tensel import return_types as return_types, special as special
 
-half, float, double, short, int, long = float16, float32, float64, int16, int32, int64
+__version__ = _C.version
+newaxis = None

@@ -2,10 +2,33 @@
 
 from __future__ import annotations
 
-_classes: dict[str, type] = {}
+from collections import namedtuple
+from typing import TYPE_CHECKING, Any
+
+from tensel import _C, _ops
+
+_classes: dict[tuple[str, str], type] = {}
+
+
+def _describe(results: Any) -> str:
+    fields = ",\n".join(f"{name}={value!r}" for name, value in results._asdict().items())
+    return f"{__name__}.{type(results).__name__}(\n{fields})"
 
 
 def _named_results(name: str, fields: str) -> type:
-    from collections import namedtuple
+    """Classes are made on first use, which keeps importing quick."""
+    if (name, fields) not in _classes:
+        made: Any = namedtuple(name, fields)  # type: ignore[misc]
+        made.__repr__ = _describe
+        _classes.setdefault((name, fields), made)
+    return _classes[name, fields]
 
-    return _classes.setdefault(name, namedtuple(name, fields))  # type: ignore[misc]
+
+if TYPE_CHECKING:
+    from tensel._declared.results import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> type:
+        if fields := _C.result_fields(getattr(_ops, name, name)):
+            return _named_results(name, fields)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
