@@ -7,6 +7,9 @@ function(_tensel_can_generate result python)
   endif()
 endfunction()
 
+if(SKBUILD)
+  set(TENSEL_PYTHON ${Python_EXECUTABLE})  # pip has given it what the generator needs.
+endif()
 find_program(TENSEL_PYTHON NAMES python3 VALIDATOR _tensel_can_generate NO_CMAKE_FIND_ROOT_PATH
              DOC "Python 3.10 or later with Jinja2 and PyYAML")
 if(NOT TENSEL_PYTHON)

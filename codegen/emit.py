@@ -1,5 +1,6 @@
 """Prints lowered declarations through the templates."""
 
+import json
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -25,6 +26,10 @@ def _comment(text: str, indent: str = "") -> str:
     # A backslash that ended a line would pull the next line of code into the comment.
     lines = [line + "." * line.endswith("\\") for line in textwrap.wrap(text, 96 - len(indent))]
     return "".join(f"{indent}/// {line}\n" for line in lines)
+
+
+def _docstring(text: str) -> str:
+    return f'""{json.dumps(text.strip(), ensure_ascii=False)}""'
 
 
 def _dtype_set(categories: frozenset[str]) -> str:
@@ -62,7 +67,11 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.filters.update(
-    qualified=_qualified, comment=_comment, dtype_set=_dtype_set, reference_facts=_reference_facts
+    qualified=_qualified,
+    comment=_comment,
+    docstring=_docstring,
+    dtype_set=_dtype_set,
+    reference_facts=_reference_facts,
 )
 
 

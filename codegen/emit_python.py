@@ -7,16 +7,24 @@ from pathlib import Path
 
 from codegen.emit import render
 from codegen.lower_python import lower_bindings, python_forms
+from codegen.lower_stubs import lower_stubs
 from codegen.model import Family
 
 _PREFIXED_MODULES = ("linalg", "special")
 # A family whose name starts with one of these is in `tensel.nn.functional` too.
-_LAYER_FAMILIES = ("activation", "attention", "conv", "embed", "layer", "loss", "normaliz", "pad")
-_LAYER_FAMILIES += ("pool", "resampl", "softmax")
+_LAYER_FAMILIES = (
+    *("activation", "attention", "conv", "embed", "layer", "loss", "normaliz", "pad", "pool"),
+    *("resampl", "softmax"),
+)
+# So are these operators of other families.
+_OTHER_LAYERS = (
+    *("cosine_similarity", "embedding", "linear", "one_hot", "pad", "pairwise_distance"),
+    *("pixel_shuffle", "pixel_unshuffle", "sigmoid", "tanh"),
+)
 # The hand-written modules whose functions replace declared ones, for each namespace.
 _FRONTS = {
     "top": ("functional.py", "_creation.py"),
-    "layers": ("nn/functional.py", "nn/_layers.py"),
+    "layers": ("nn/functional.py", "nn/_activations.py", "nn/_layers.py"),
     **{module: (f"{module}.py",) for module in _PREFIXED_MODULES},
 }
 
@@ -27,8 +35,10 @@ class Export:
     public: str
 
 
-def _defined_names(statements: Sequence[ast.stmt]) -> set[str]:
-    return {node.name for node in statements if isinstance(node, ast.FunctionDef)}
+def _public_functions(module: Path) -> set[str]:
+    statements = ast.parse(module.read_text("utf-8")).body
+    names = {node.name for node in statements if isinstance(node, ast.FunctionDef)}
+    return {name for name in names if name.endswith("__") or not name.startswith("_")}
 
 
 def _exports(families: Sequence[Family], package: Path) -> dict[str, list[Export]]:
@@ -40,15 +50,29 @@ def _exports(families: Sequence[Family], package: Path) -> dict[str, list[Export
                 names[prefix][rest] = name
                 continue
             names["top"][name] = name
-            if family.name.startswith(_LAYER_FAMILIES):
+            if family.name.startswith(_LAYER_FAMILIES) or name in _OTHER_LAYERS:
                 names["layers"][name] = name
     exports = {}
     for namespace, files in _FRONTS.items():
-        modules = (ast.parse((package / file).read_text("utf-8")) for file in files)
-        replaced = _defined_names([node for module in modules for node in module.body])
+        replaced = {name for file in files for name in _public_functions(package / file)}
         kept = sorted(names[namespace].keys() - replaced)
         exports[namespace] = [Export(names[namespace][public], public) for public in kept]
     return exports
+
+
+def _stub_files(families: Sequence[Family], package: Path) -> dict[str, str]:
+    forms = [form for family in families for form in python_forms(family)]
+    written = _public_functions(package / "_methods.py")
+    functions = lower_stubs(form for form in forms if form.is_function)
+    methods = lower_stubs(form for form in forms if form.is_method and form.name not in written)
+    results = {form.name: form.fields for form in forms if form.fields}
+    return {
+        "python/tensel/_ops.pyi": render("python_functions.pyi", functions=functions),
+        "python/tensel/_declared/results.pyi": render("python_results.pyi", results=results),
+        "python/tensel/_declared/methods.pyi": render(
+            "python_methods.pyi", methods=methods, written=sorted(written)
+        ),
+    }
 
 
 def binding_file(family: Family, header: str) -> str:
@@ -61,6 +85,7 @@ def python_files(families: Sequence[Family], package: Path) -> dict[str, str]:
     files = {
         "python/families.cpp": render("python_families.cpp", families=families),
         "python/tensel/_declared/__init__.py": "",
+        **_stub_files(families, package),
     }
     for family in families:
         files[f"python/bindings/{family.name}.cpp"] = binding_file(family, "tensel/ops/functions.h")

@@ -4,7 +4,28 @@ from __future__ import annotations
 
 import builtins
 
-__all__ = ["OutOfMemoryError", "bfloat16", "bool", "channels_last", "channels_last_3d", "contiguous_format", "device", "dtype", "float16", "float32", "float64", "int16", "int32", "int64", "int8", "layout", "memory_format", "preserve_format", "strided", "uint8"]
+__all__ = [
+    "OutOfMemoryError",
+    "bfloat16",
+    "bool",
+    "channels_last",
+    "channels_last_3d",
+    "contiguous_format",
+    "device",
+    "dtype",
+    "float16",
+    "float32",
+    "float64",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "layout",
+    "memory_format",
+    "preserve_format",
+    "strided",
+    "uint8",
+]
 
 
 class OutOfMemoryError(RuntimeError):

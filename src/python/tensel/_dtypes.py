@@ -94,4 +94,4 @@ def result_type(tensor: Tensor | builtins.float, other: Tensor | builtins.float)
             return _ops.zeros([0] * (value.ndim > 0), dtype=value.dtype)
         return type(value)(0)
 
-    return _ops.where(_ops.zeros((), dtype=bool), stand_in(tensor), stand_in(other)).dtype  # type: ignore[call-overload, no-any-return]
+    return _ops.where(_ops.zeros((), dtype=bool), stand_in(tensor), stand_in(other)).dtype

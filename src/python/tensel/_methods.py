@@ -209,7 +209,9 @@ def unique_consecutive(
 
 def _cast_to(name: str, dtype: Dtype) -> Callable[..., Tensor]:
     def cast(self: Tensor, *, memory_format: MemoryFormat | None = None) -> Tensor:
-        return self.to(dtype) if memory_format is None else self.to(dtype, False, False, memory_format)
+        return (
+            self.to(dtype) if memory_format is None else self.to(dtype, False, False, memory_format)
+        )
 
     cast.__name__ = cast.__qualname__ = name
     cast.__doc__ = f"The tensor as {dtype}, copied only if it has another dtype."

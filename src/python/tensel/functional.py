@@ -99,7 +99,9 @@ def broadcast_shapes(*shapes: Ints) -> Size:
     return _ops.broadcast_tensors([point, *map(point.expand, sizes)])[0].shape
 
 
-def meshgrid(*tensors: Tensor | Sequence[Tensor], indexing: str | None = None) -> tuple[Tensor, ...]:
+def meshgrid(
+    *tensors: Tensor | Sequence[Tensor], indexing: str | None = None
+) -> tuple[Tensor, ...]:
     """Views of the vectors, each running along one dimension of a grid."""
     vectors: Any = tensors
     if len(tensors) == 1 and not isinstance(tensors[0], Tensor):

@@ -18,8 +18,8 @@ def _describe(results: Any) -> str:
 def _named_results(name: str, fields: str) -> type:
     """Classes are made on first use, which keeps importing quick."""
     if (name, fields) not in _classes:
-        made: Any = namedtuple(name, fields)  # type: ignore[misc]
-        made.__repr__ = _describe
+        members = {"__slots__": (), "__repr__": _describe, "__module__": __name__}
+        made = type(name, (namedtuple(name, fields),), members)
         _classes.setdefault((name, fields), made)
     return _classes[name, fields]
 

@@ -52,7 +52,8 @@ class TypedStorage(_C.Storage):
         return super().__sizeof__() + self.element_size() * self.size()
 
     def __getitem__(self, index: int) -> Number:
-        return self._vector()[index].item()
+        element: Number = self._vector()[index].item()
+        return element
 
     def __setitem__(self, index: int | slice, value: Number) -> None:
         self._vector()[index] = value
@@ -94,7 +95,9 @@ class UntypedStorage(TypedStorage):
 
 def storage_of(tensor: Tensor, kind: type[_Self]) -> _Self:
     storage = kind.__new__(kind)
-    _C.Storage.__init__(storage, tensor, _constants.uint8 if kind is UntypedStorage else tensor.dtype)
+    _C.Storage.__init__(
+        storage, tensor, _constants.uint8 if kind is UntypedStorage else tensor.dtype
+    )
     return storage
 
 

@@ -3,4 +3,5 @@
 from __future__ import annotations
 
 from tensel._declared.layers import *  # noqa: F403
+from tensel.nn._activations import *  # noqa: F403
 from tensel.nn._layers import *  # noqa: F403
