@@ -118,6 +118,22 @@ TEST(Random, PermutationsAreEquallyLikely) {
   EXPECT_EQ(distinct(randperm(2049, kHalf)), distinct(arange(2049)));
 }
 
+TEST(Random, Multinomial) {
+  manual_seed(4);
+  const Tensor weights = tensor({0.0, 1.0, 3.0, 0.0, 4.0, 0.0});
+  const auto shares = [](const Tensor& draws) {
+    return (draws.unsqueeze(1) == arange(6)).mean(0, false, kDouble);
+  };
+  const std::vector<double> first = {0, 0.125, 0.375, 0, 0.5, 0};
+  EXPECT_TRUE(holds(shares(multinomial(weights, kCount, true)), {6}, first, 0.006));
+  const Tensor pairs = multinomial(weights.expand({kCount, 6}), 2);
+  EXPECT_TRUE(holds(shares(pairs.select(1, 0)), {6}, first, 0.006));
+  EXPECT_TRUE(holds(shares(pairs.select(1, 1)), {6}, {0, 0.2, 3.0 / 7, 0, 13.0 / 35, 0}, 0.006));
+  EXPECT_TRUE(fails_with("negative", [&] { multinomial(-weights, 1); }));
+  EXPECT_TRUE(fails_with("positive, finite sum", [] { multinomial(zeros({3}), 2); }));
+  EXPECT_TRUE(fails_with("without replacement", [&] { multinomial(weights, 7); }));
+}
+
 TEST(Random, GeneratorsRepeatAndShare) {
   const Generator generator = detail::createCPUGenerator(7);
   const Tensor first = randn({5}, generator);
