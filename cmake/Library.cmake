@@ -31,6 +31,7 @@ target_compile_options(tensel PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-
 target_link_libraries(tensel PRIVATE tensel_kernel_options hwy::hwy_contrib OpenMP::OpenMP_CXX Threads::Threads)
 find_package(nlohmann_json 3.10 REQUIRED)
 target_link_libraries(tensel PRIVATE PkgConfig::tensel_zip $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_link_libraries(tensel PRIVATE tensel::lapack)
 # A program keeps only the operators that it calls, and loads only the libraries that they need.
 target_link_options(tensel INTERFACE "$<HOST_LINK:LINKER:--gc-sections$<COMMA>--as-needed>")
 

@@ -5,6 +5,7 @@
 #include "tensel/composite/losses.h"
 #include "tensel/composite/operators.h"
 #include "tensel/composite/tensor_index.h"
+#include "tensel/core/linalg_error.h"
 #include "tensel/core/visit_dtype.h"
 #include "tensel/cuda/runtime.h"
 #include "tensel/io/dlpack.h"

@@ -1,0 +1,151 @@
+// QR, SVD, eigenvalues and least squares of large matrices.
+#include "tensel/cpu/lapack.h"
+
+namespace tensel::cpu::lapack {
+
+TENSEL_LAPACK(geqrf, Size m, Size n, T* a, Size lda, T* tau, T* work, Size lwork, int* info)
+TENSEL_LAPACK(orgqr, Size m, Size n, Size k, T* a, Size lda, const T* tau, T* work, Size lwork,
+              int* info)
+TENSEL_LAPACK(gesdd, Text jobz, Size m, Size n, T* a, Size lda, T* s, T* u, Size ldu, T* vt,
+              Size ldvt, T* work, Size lwork, int* iwork, int* info, size_t = 1)
+TENSEL_LAPACK(syevd, Text jobz, Text uplo, Size n, T* a, Size lda, T* w, T* work, Size lwork,
+              int* iwork, Size liwork, int* info, size_t = 1, size_t = 1)
+TENSEL_LAPACK(gels, Text trans, Size m, Size n, Size nrhs, T* a, Size lda, T* b, Size ldb, T* work,
+              Size lwork, int* info, size_t = 1)
+TENSEL_LAPACK(gelsy, Size m, Size n, Size nrhs, T* a, Size lda, T* b, Size ldb, int* jpvt,
+              const T* rcond, int* rank, T* work, Size lwork, int* info)
+TENSEL_LAPACK(gelsd, Size m, Size n, Size nrhs, T* a, Size lda, T* b, Size ldb, T* s,
+              const T* rcond, int* rank, T* work, Size lwork, int* iwork, int* info)
+
+namespace {
+
+/// The iterations may never end on such values, or may print a complaint.
+template <class T>
+void check_finite(const T* values, int64_t count, const Matrices& source, int64_t index) {
+  T zero = 0;
+#pragma omp simd reduction(+ : zero)
+  for (int64_t i = 0; i < count; ++i) zero += values[i] * 0;
+  if (zero != 0) refuse_non_finite(source, index);
+}
+
+void check_converged(int info, const Matrices& source, int64_t index) {
+  if (info != 0) refuse_matrix(source, index, "is too ill-conditioned for LAPACK to converge");
+}
+
+}  // namespace
+
+void qr(const Matrices& a, const Matrices& q, const Matrices& r) {
+  const int64_t m = a.rows;
+  const int64_t n = a.columns;
+  const int64_t steps = std::min(m, n);
+  visit_float_or_double(a.dtype, [&]<class T>() {
+    const bool fits_in_q = q.columns >= n;
+    const Scratch<T> spare(fits_in_q ? 1 : m * n);
+    const Scratch<T> taus(steps);
+    int info = 0;
+    for (int64_t index = 0; index < a.count; ++index) {
+      T* packed = fits_in_q ? q.at<T>(index) : spare.data();
+      copy_columns(packed, m, a, index);
+      with_workspace<T>([&](T* work, int64_t length) {
+        geqrf<T>(m, n, packed, m, taus.data(), work, length, &info);
+      });
+      for (int64_t j = 0; j < n; ++j) {
+        T* column = r.at<T>(index) + j * r.rows;
+        std::fill(std::copy_n(packed + j * m, std::min(j + 1, r.rows), column), column + r.rows,
+                  T{0});
+      }
+      if (q.columns == 0) continue;
+      if (!fits_in_q) std::copy_n(packed, m * steps, q.at<T>(index));
+      with_workspace<T>([&](T* work, int64_t length) {
+        orgqr<T>(m, q.columns, steps, q.at<T>(index), m, taus.data(), work, length, &info);
+      });
+    }
+  });
+}
+
+void svd(const Matrices& a, const Matrices* u, const Matrices& s, const Matrices* vh) {
+  const int64_t m = a.rows;
+  const int64_t n = a.columns;
+  const bool vectors = u != nullptr;
+  const bool full = vectors && u->columns == m && vh->rows == n;
+  visit_float_or_double(a.dtype, [&]<class T>() {
+    const Scratch<T> copy(m * n);
+    const Scratch<int> integers(8 * s.rows);
+    int info = 0;
+    for (int64_t index = 0; index < a.count; ++index) {
+      copy_columns(copy.data(), m, a, index);
+      check_finite(copy.data(), m * n, a, index);
+      with_workspace<T>([&](T* work, int64_t length) {
+        gesdd<T>(vectors ? (full ? "A" : "S") : "N", m, n, copy.data(), m, s.at<T>(index),
+                 vectors ? u->at<T>(index) : nullptr, m, vectors ? vh->at<T>(index) : nullptr,
+                 vectors ? vh->rows : 1, work, length, integers.data(), &info);
+      });
+      check_converged(info, a, index);
+    }
+  });
+}
+
+void eigh(const Matrices& a, const Matrices& values, const Matrices* vectors) {
+  const int64_t n = a.rows;
+  visit_float_or_double(a.dtype, [&]<class T>() {
+    const Scratch<T> spare(vectors != nullptr ? 1 : n * n);
+    const int64_t integer_count = 5 * n + 3;
+    const Scratch<int> integers(integer_count);
+    int info = 0;
+    for (int64_t index = 0; index < a.count; ++index) {
+      T* copy = vectors != nullptr ? vectors->at<T>(index) : spare.data();
+      copy_columns(copy, n, a, index);
+      for (int64_t j = 0; j < n; ++j) check_finite(copy + j * (n + 1), n - j, a, index);
+      with_workspace<T>([&](T* work, int64_t length) {
+        syevd<T>(vectors != nullptr ? "V" : "N", "L", n, copy, n, values.at<T>(index), work, length,
+                 integers.data(), integer_count, &info);
+      });
+      check_converged(info, a, index);
+    }
+  });
+}
+
+void least_squares(LeastSquares method, const Matrices& a, const Matrices& b, double rcond,
+                   const Matrices& x, int64_t* ranks, const Matrices& s) {
+  const int64_t m = a.rows;
+  const int64_t n = a.columns;
+  const int64_t height = std::max(m, n);
+  // Without a right-hand side, LAPACK would not find the rank.
+  const int64_t sides = std::max<int64_t>(b.columns, 1);
+  visit_float_or_double(a.dtype, [&]<class T>() {
+    const Scratch<T> left(m * n);
+    const Scratch<T> right(checked_mul(height, sides));
+    // gelsd needs 11 integers for each singular value, and 3 more for each time it halves them.
+    const Scratch<int> integers(std::max(n, (11 + 3 * 32) * std::min(m, n)));
+    const auto cutoff = static_cast<T>(rcond);
+    for (int64_t index = 0; index < a.count; ++index) {
+      copy_columns(left.data(), m, a, index);
+      check_finite(left.data(), m * n, a, index);
+      std::fill_n(right.data(), height * sides, T{0});
+      copy_columns(right.data(), height, b, index);
+      // gelsd rescales its right-hand side, and complains if that is not finite.
+      if (method == LeastSquares::Svd) check_finite(right.data(), height * sides, b, index);
+      std::fill_n(integers.data(), n, 0);
+      auto rank = static_cast<int>(std::min(m, n));
+      int info = 0;
+      with_workspace<T>([&](T* work, int64_t length) {
+        if (method == LeastSquares::Qr) {
+          gels<T>("N", m, n, sides, left.data(), m, right.data(), height, work, length, &info);
+        } else if (method == LeastSquares::PivotedQr) {
+          gelsy<T>(m, n, sides, left.data(), m, right.data(), height, integers.data(), &cutoff,
+                   &rank, work, length, &info);
+        } else {
+          gelsd<T>(m, n, sides, left.data(), m, right.data(), height, s.at<T>(index), &cutoff,
+                   &rank, work, length, integers.data(), &info);
+        }
+      });
+      if (method == LeastSquares::Qr && info > 0)
+        refuse_matrix(a, index, "does not have full rank");
+      check_converged(info, a, index);
+      copy_columns(x.at<T>(index), n, right.data(), 1, height, n, b.columns);
+      ranks[index] = rank;
+    }
+  });
+}
+
+}  // namespace tensel::cpu::lapack
