@@ -25,10 +25,10 @@ operators:
 
   - op: extreme(Tensor self, Dim dim, bool keepdim, bool largest) -> (Tensor values, Tensor indices)
     internal: true
-    kernel: [cpu]
+    kernel: [cpu, cuda]
     scalar_check: scalar(self)
 
   - op: extreme_index(Tensor self, Dim dim, bool keepdim, bool largest) -> Tensor
     internal: true
-    kernel: [cpu]
+    kernel: [cpu, cuda]
     scalar_check: scalar(self)

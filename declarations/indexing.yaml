@@ -75,30 +75,30 @@ operators:
   # negative indices, and its result follows the layout of the inputs.
   - op: gather_slices(Tensor self, IntList dims, TensorList indices, bool subscript) -> Tensor
     internal: true
-    kernel: [cpu]
+    kernel: [cpu, cuda]
 
   # gather, with negative indices if it wraps.
   - op: gather_elements(Tensor self, int dim, IndexTensor index, bool wraps) -> Tensor
     internal: true
-    kernel: [cpu]
+    kernel: [cpu, cuda]
 
   # The elements of self where a mask of the same size is true.
   - op: compress(Tensor self, MaskTensor mask) -> Tensor
     internal: true
     contiguous: [self, mask]
     shape: kernel
-    kernel: [cpu]
+    kernel: [cpu, cuda]
 
   # The coordinates of the true elements: size [count, rank], with each column contiguous.
   - op: true_coordinates(MaskTensor mask) -> Tensor
     internal: true
     contiguous: [mask]
     shape: kernel
-    kernel: [cpu]
+    kernel: [cpu, cuda]
 
   # Each position of a vector, as often as it says. Refuses negative counts and overflow.
   - op: repeated_positions(IndexTensor repeats) -> Tensor
     internal: true
     contiguous: [repeats]
     shape: kernel
-    kernel: [cpu]
+    kernel: [cpu, cuda]

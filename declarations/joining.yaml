@@ -54,4 +54,4 @@ operators:
   - op: join_rows_(Tensor! self, TensorList tensors, int rows) -> Tensor!
     internal: true
     shape: self
-    kernel: [cpu]
+    kernel: [cpu, cuda]

@@ -7,7 +7,7 @@ operators:
       variants: [function, method, out]
       dtypes: floating
       scalar_check: scalar(self)
-      kernel: [cpu]
+      kernel: [cpu, cuda]
       shape: softmax_shape
 
   - op: log_softmax(Tensor self, Dim dim, ScalarType? dtype=None) -> Tensor
@@ -21,7 +21,7 @@ operators:
     <<: &norm
       variants: [function]
       dtypes: floating
-      kernel: [cpu]
+      kernel: [cpu, cuda]
 
   - op: rms_norm(Tensor input, IntList normalized_shape, Tensor? weight=None, float? eps=None) -> Tensor
     doc: >-
@@ -46,4 +46,4 @@ operators:
   # (input - mean) / sqrt(variance + eps) * weight + bias, with one of each per channel.
   - op: normalize_channels(Tensor input, Tensor mean, Tensor variance, Tensor? weight, Tensor? bias, float eps) -> Tensor
     internal: true
-    kernel: [cpu]
+    kernel: [cpu, cuda]

@@ -9,7 +9,7 @@ operators:
       variants: [function, method, out]
       dtypes: numeric
       promote: same
-      kernel: [cpu]
+      kernel: [cpu, cuda]
       kernel_name: matmul
 
   - op: dot(Tensor self, Tensor tensor) -> Tensor
@@ -47,4 +47,4 @@ operators:
     doc: input times the transpose of weight, plus bias.
     dtypes: numeric
     promote: same
-    kernel: [cpu]
+    kernel: [cpu, cuda]

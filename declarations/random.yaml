@@ -144,7 +144,7 @@ operators:
 
   # self is dense, and its i-th element in memory becomes math::Sampler's i-th.
   - op: draw_reals_(Tensor! self, int distribution, float shift, float scale, float limit, int seed, int offset) -> Tensor!
-    <<: &draw {internal: true, shape: self, kernel: [cpu]}
+    <<: &draw {internal: true, shape: self, kernel: [cpu, cuda]}
 
   # Likewise low + math::random_below(count, the stream's i-th 64-bit word), in unsigned arithmetic.
   - op: draw_integers_(Tensor! self, int low, int count, int seed, int offset) -> Tensor!

@@ -73,10 +73,10 @@ operators:
   - op: progression(int count, Scalar start, Scalar step, TensorOptions options) -> Tensor
     internal: true
     dtypes: numeric
-    kernel: [cpu]
+    kernel: [cpu, cuda]
 
   # In double: start + i * step for i < count / 2, and end - (count - 1 - i) * step from there on.
   - op: progression_between(int count, float start, float end, float step, TensorOptions options) -> Tensor
     internal: true
     dtypes: numeric
-    kernel: [cpu]
+    kernel: [cpu, cuda]

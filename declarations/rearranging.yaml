@@ -4,7 +4,7 @@ operators:
   - op: flip(Tensor self, DimList dims) -> Tensor
     doc: A copy with the given dimensions reversed.
     variants: &forms [function, method]
-    kernel: [cpu]
+    kernel: [cpu, cuda]
 
   - op: fliplr(Tensor self) -> Tensor
     doc: Reverses the second dimension.
@@ -89,4 +89,4 @@ operators:
   - op: keep_band_(Tensor! self, Tensor? source, int lowest, int highest) -> Tensor!
     internal: true
     shape: self
-    kernel: [cpu]
+    kernel: [cpu, cuda]

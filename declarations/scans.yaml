@@ -5,7 +5,7 @@ operators:
     doc: The running sums. Floats are added in double, and integers give int64.
     <<: &total
       variants: [function, method, inplace, out]
-      kernel: [cpu]
+      kernel: [cpu, cuda]
       shape: running_total_shape
       scalar_check: scalar(self)
 

@@ -116,9 +116,9 @@ operators:
   # The reverse of gather_slices. values broadcasts, and combine is a Combine.
   - op: scatter_slices_(Tensor! self, IntList dims, TensorList indices, Tensor values, int combine, bool wraps) -> Tensor!
     internal: true
-    kernel: [cpu]
+    kernel: [cpu, cuda]
 
   # The reverse of gather. src is 0-dim or at least as large as index.
   - op: scatter_elements_(Tensor! self, int dim, IndexTensor index, Tensor src, int combine) -> Tensor!
     internal: true
-    kernel: [cpu]
+    kernel: [cpu, cuda]

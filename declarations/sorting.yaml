@@ -4,7 +4,7 @@ operators:
   - op: sort(Tensor self, Dim dim=-1, bool descending=False) -> (Tensor values, Tensor indices)
     doc: The elements in order along a dimension, and the indices that they came from.
     variants: &forms [function, method, out]
-    kernel: [cpu]
+    kernel: [cpu, cuda]
     scalar_check: scalar(self)
 
   - op: sort(Tensor self, *, bool? stable, Dim dim=-1, bool descending=False) -> (Tensor values, Tensor indices)
@@ -26,5 +26,5 @@ operators:
     doc: The k largest or smallest elements along a dimension, always in order, and their indices.
     variants: *forms
     dtypes: numeric
-    kernel: [cpu]
+    kernel: [cpu, cuda]
     scalar_check: scalar(self)

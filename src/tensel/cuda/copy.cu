@@ -2,6 +2,7 @@
 
 #include "tensel/cpu/copy.h"
 #include "tensel/cuda/elementwise.cuh"
+#include "tensel/cuda/staging.cuh"
 #include "tensel/runtime/copy_plan.h"
 
 namespace tensel::cuda {
@@ -61,13 +62,16 @@ __global__ void __launch_bounds__(kBlockThreads)
     Packet<T, kPacket> packet;
 #pragma unroll
     for (int i = 0; i < kPacket; ++i) packet[i] = tile[line(pass)][along + i];
-    store_packet(place(target + row * shape.target_row_stride, shape.columns - first_column - along), packet);
+    store_packet(
+        place(target + row * shape.target_row_stride, shape.columns - first_column - along),
+        packet);
   }
 }
 
 bool try_transposition(const IterationPlan& plan, Device device) {
   const int64_t width = element_size(plan.dtypes[0]);
-  if (plan.rank > 3 || plan.dtypes[0] != plan.dtypes[1] || plan.strides[0][0] != width) return false;
+  if (plan.rank > 3 || plan.dtypes[0] != plan.dtypes[1] || plan.strides[0][0] != width)
+    return false;
   const int64_t row = plan.rank == 3 && plan.strides[1][2] == width ? 2 : 1;
   if (plan.strides[1][row] != width || std::min(plan.sizes[0], plan.sizes[row]) < kTile / 2) {
     return false;
@@ -81,20 +85,12 @@ bool try_transposition(const IterationPlan& plan, Device device) {
                                batched ? plan.strides[1][3 - row] : 0,
                                blocks_for(plan.sizes[0], kTile),
                                blocks_for(plan.sizes[row], kTile)};
-  const int64_t blocks = int64_t{shape.column_tiles} * shape.row_tiles * (batched ? plan.sizes[3 - row] : 1);
+  const int64_t blocks =
+      int64_t{shape.column_tiles} * shape.row_tiles * (batched ? plan.sizes[3 - row] : 1);
   visit_width(width, [&]<class T>() {
     launch(transpose_kernel<T>, blocks_for(blocks, 1), device, plan.data[0], plan.data[1], shape);
   });
   return true;
-}
-
-void run_copy(const IterationPlan& plan, Device device) {
-  const DeviceGuard guard(device);
-  if (try_transposition(plan, device)) return;
-  visit_dtypes<kAllDtypes.bits>(plan.dtypes[0], [&](auto tag) {
-    using T = typename decltype(tag)::type;
-    launch_elementwise<Identity, T, T>(plan, device);
-  });
 }
 
 /// `source` on another device, with its elements packed.
@@ -111,15 +107,24 @@ TensorBase transferred(const TensorBase& source, Device device) {
 
 }  // namespace
 
+void run_copy(const IterationPlan& plan, Device device) {
+  const DeviceGuard guard(device);
+  if (try_transposition(plan, device)) return;
+  visit_dtypes<kAllDtypes.bits>(plan.dtypes[0], [&](auto tag) {
+    using T = typename decltype(tag)::type;
+    launch_elementwise<Identity, T, T>(plan, device);
+  });
+}
+
 void copy(const TensorBase& target, const TensorBase& source) {
   if (target.numel() == 0) return;
   if (target.device() == source.device()) {
     return run_copy(CopyPlan(target.impl(), source.impl()), target.device());
   }
-  const bool same_bytes = target.dtype() == source.dtype() && target.sizes() == source.sizes() &&
-                          source.is_non_overlapping_and_dense() &&
-                          (target.strides() == source.strides() ||
-                           (target.is_contiguous() && source.is_contiguous()));
+  const bool same_bytes =
+      target.dtype() == source.dtype() && target.sizes() == source.sizes() &&
+      source.is_non_overlapping_and_dense() &&
+      (target.strides() == source.strides() || (target.is_contiguous() && source.is_contiguous()));
   if (same_bytes) {
     if (source.is_cuda() && target.is_cuda()) synchronize(target.device());
     copy_bytes(target.data_ptr(), source.data_ptr(), target.nbytes(),

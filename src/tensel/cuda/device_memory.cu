@@ -77,7 +77,8 @@ void* allocate(size_t nbytes, Device device) {
   const size_t rounded = list >= 0 ? size_t{1} << (list + kSmallestShift) : nbytes;
   for (const bool is_retry : {false, true}) {
     if (is_retry) empty_cache(device);
-    const cudaError_t status = cudaMallocFromPoolAsync(&block, rounded, pool.handle(device), stream);
+    const cudaError_t status =
+        cudaMallocFromPoolAsync(&block, rounded, pool.handle(device), stream);
     if (status == cudaSuccess) return block;
     if (status != cudaErrorMemoryAllocation && status != cudaErrorInvalidValue) throw_error(status);
     cudaGetLastError();

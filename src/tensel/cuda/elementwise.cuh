@@ -59,7 +59,8 @@ void launch_elementwise(const IterationPlan& plan, Device device) {
                       (k < Op::kResults ? arguments.direct_results : arguments.direct_inputs) &=
                           Formula::is_direct(arguments.operands[k], k);
                     }
-                    launch(elementwise_kernel<Op, Stored, Computed>, grid.blocks, device, arguments);
+                    launch(elementwise_kernel<Op, Stored, Computed>, grid.blocks, device,
+                           arguments);
                   });
 }
 

@@ -42,7 +42,10 @@ __global__ void for_each_index_kernel(int64_t count, const __grid_constant__ Bod
 /// Calls the device functor `body(i)` for each i below `count`.
 template <class Body>
 void for_each_index(int64_t count, Device device, const Body& body) {
-  if (count > 0) launch(for_each_index_kernel<Body>, blocks_for(count, 4 * kBlockThreads), device, count, body);
+  if (count > 0)
+    launch(for_each_index_kernel<Body>,
+           blocks_for(count, count > (1 << 20) ? 4 * kBlockThreads : kBlockThreads), device, count,
+           body);
 }
 
 /// Uninitialised GPU memory for the kernels queued while it lives.
@@ -75,8 +78,8 @@ class DeviceScratch {
 template <uint32_t Bits, class Body>
 void visit_dtypes(ScalarType dtype, const Body& body) {
   switch (dtype) {
-#define TENSEL_CASE(type, name, python_name)                                       \
-  case k##name:                                                                    \
+#define TENSEL_CASE(type, name, python_name)                                                 \
+  case k##name:                                                                              \
     if constexpr (DtypeSet{Bits}.contains(k##name)) return body(std::type_identity<type>()); \
     break;
     TENSEL_FOR_EACH_DTYPE(TENSEL_CASE)

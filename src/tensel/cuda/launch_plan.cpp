@@ -1,15 +1,11 @@
 #include "tensel/cuda/launch_plan.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "tensel/runtime/transposed_dim.h"
 
 namespace tensel::cuda {
 namespace {
-
-/// The logarithm of the least power of two that is at least `count`.
-int shift_for(int64_t count) { return std::bit_width(static_cast<uint64_t>(count - 1)); }
 
 uint32_t checked_blocks(int64_t blocks) {
   TENSEL_CHECK(blocks <= INT32_MAX, "the tensor is too large for one GPU launch");
@@ -124,7 +120,8 @@ ScalarType storage_dtype(const IterationPlan& plan, uint32_t skipped, ScalarType
   ScalarType narrow = kFloat;
   for (int k = 0; k < plan.operand_count; ++k) {
     if ((((skipped | plan.constants) >> k) & 1U) != 0) continue;
-    if (!is_float16(plan.dtypes[k]) || (narrow != kFloat && narrow != plan.dtypes[k])) return kFloat;
+    if (!is_float16(plan.dtypes[k]) || (narrow != kFloat && narrow != plan.dtypes[k]))
+      return kFloat;
     narrow = plan.dtypes[k];
   }
   return narrow;

@@ -3,6 +3,7 @@
 // A thread takes a packet: a few elements that follow one another along the plan's first dimension.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "tensel/core/function_ref.h"
@@ -12,6 +13,9 @@ namespace tensel::cuda {
 
 inline constexpr int kBlockShift = 8;
 inline constexpr int kBlockThreads = 1 << kBlockShift;
+
+/// The logarithm of the least power of two that is at least `count`.
+inline int shift_for(int64_t count) { return std::bit_width(static_cast<uint64_t>(count - 1)); }
 
 /// The elements in a packet of a type this wide: one or two 16-byte loads, or one of 8 for bytes.
 TENSEL_HOST_DEVICE constexpr int packet_size(int64_t width) { return width <= 2 ? 8 : 4; }
@@ -102,7 +106,8 @@ struct ElementwiseGrid {
 /// dimensions as the grid has them.
 void for_each_launch(
     const IterationPlan& plan, int packet,
-    FunctionRef<void(const IterationPlan& part, IntList order, const ElementwiseGrid& grid)> launch);
+    FunctionRef<void(const IterationPlan& part, IntList order, const ElementwiseGrid& grid)>
+        launch);
 
 /// A reduction's launch. `lanes` threads of a block share each output, and `splits` blocks do.
 /// The grid depends on the plan alone, so results are the same bits on every run.
@@ -132,11 +137,13 @@ struct ReductionGrid {
   TENSEL_HOST_DEVICE bool folds_packets() const { return packet_dim >= kept_rank; }
   /// Neighbouring threads take neighbouring packets.
   TENSEL_HOST_DEVICE int lane_of(int thread) const {
-    return folds_packets() ? thread & ((1 << lane_shift) - 1) : thread >> (kBlockShift - lane_shift);
+    return folds_packets() ? thread & ((1 << lane_shift) - 1)
+                           : thread >> (kBlockShift - lane_shift);
   }
   TENSEL_HOST_DEVICE int64_t output_of(int64_t block, int thread) const {
     const int shift = kBlockShift - lane_shift;
-    return (block << shift) + (folds_packets() ? thread >> lane_shift : thread & ((1 << shift) - 1));
+    return (block << shift) +
+           (folds_packets() ? thread >> lane_shift : thread & ((1 << shift) - 1));
   }
   /// How far apart in a block two neighbouring lanes of one output are.
   TENSEL_HOST_DEVICE int lane_distance() const {

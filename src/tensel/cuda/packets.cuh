@@ -131,15 +131,15 @@ struct PacketFormula {
   /// Whether operand k can use plain vector loads or stores.
   template <class Operand>
   static bool is_direct(const Operand& operand, int k) {
-    return operand.is_constant ||
-           (operand.has_aligned_packets && operand.dtype == (is_mask(k) ? kBool : dtype_of<Stored>));
+    return operand.is_constant || (operand.has_aligned_packets &&
+                                   operand.dtype == (is_mask(k) ? kBool : dtype_of<Stored>));
   }
 
   /// `offset(k)` is where operand k's packet starts. With `direct`, every load is issued before
   /// any is waited for.
   template <class Operand, class Offset>
-  __device__ __forceinline__ void load(const Operand* operands, const Offset& offset, int packet_dim,
-                                       int count, bool direct) {
+  __device__ __forceinline__ void load(const Operand* operands, const Offset& offset,
+                                       int packet_dim, int count, bool direct) {
     if (direct && count == kPacket) {
       Packet<Stored, kPacket> stored[kOperands] = {};
       Packet<uint8_t, kPacket> masks[kOperands] = {};

@@ -38,7 +38,8 @@ __device__ __forceinline__ void combine_lanes(const ReductionGrid& grid, Packet<
     __syncthreads();
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
-      if (lane < half) totals[i] = Fold::combine(totals[i], shared[i][thread + half * grid.lane_distance()]);
+      if (lane < half)
+        totals[i] = Fold::combine(totals[i], shared[i][thread + half * grid.lane_distance()]);
     }
   }
 }
@@ -58,7 +59,8 @@ __global__ void __launch_bounds__(kBlockThreads)
   int64_t bases[Formula::kOperands];
 #pragma unroll
   for (int k = 0; k < Formula::kOperands; ++k) {
-    bases[k] = grid.offset(output, 0, grid.kept_rank, arguments.operands[k].strides, kPacket, kept_count);
+    bases[k] =
+        grid.offset(output, 0, grid.kept_rank, arguments.operands[k].strides, kPacket, kept_count);
   }
 
   Packet<Total, kPacket> totals = splat_packet<Total, kPacket>(Fold::identity());
@@ -77,7 +79,8 @@ __global__ void __launch_bounds__(kBlockThreads)
         Packet<Stored, kPacket> packets[kInFlight];
 #pragma unroll
         for (int j = 0; j < kInFlight; ++j) {
-          packets[j] = load_packet<Stored, kPacket>({input.data + bases[1] + (r + j * step) * stride, 0, kPacket, true});
+          packets[j] = load_packet<Stored, kPacket>(
+              {input.data + bases[1] + (r + j * step) * stride, 0, kPacket, true});
         }
 #pragma unroll
         for (int j = 0; j < kInFlight; ++j) {
@@ -93,11 +96,13 @@ __global__ void __launch_bounds__(kBlockThreads)
     int64_t offsets[Formula::kOperands];
 #pragma unroll
     for (int k = 1; k < Formula::kOperands; ++k) {
-      offsets[k] = bases[k] + grid.offset(r, grid.kept_rank, grid.rank, arguments.operands[k].strides, kPacket, count);
+      offsets[k] = bases[k] + grid.offset(r, grid.kept_rank, grid.rank,
+                                          arguments.operands[k].strides, kPacket, count);
     }
     Formula formula;
     formula.load(
-        arguments.operands, [&](int k) { return offsets[k]; }, grid.packet_dim, count, arguments.direct);
+        arguments.operands, [&](int k) { return offsets[k]; }, grid.packet_dim, count,
+        arguments.direct);
     formula.apply();
 #pragma unroll
     for (int i = 0; i < kPacket; ++i) {
@@ -123,7 +128,8 @@ template <class Op, class Monoid, class Stored, class Total>
 void launch_typed_reduction(const IterationPlan& plan, Device device) {
   using Formula = PacketFormula<Op, Stored, MathType<Stored>>;
   DimVector order;
-  ReductionArguments<Formula::kOperands> arguments = {plan_reduction(plan, Formula::kPacket, order), {}, 0, true};
+  ReductionArguments<Formula::kOperands> arguments = {
+      plan_reduction(plan, Formula::kPacket, order), {}, 0, true};
   for (int k = 0; k < Formula::kOperands; ++k) {
     arguments.operands[k] = device_operand<ReductionGrid::kRank>(plan, k, order, Formula::kPacket);
     arguments.direct &= k == 0 || Formula::is_direct(arguments.operands[k], k);
@@ -149,7 +155,8 @@ void launch_reduction(const IterationPlan& plan, ScalarType dtype, Device device
   visit_dtypes<Dtypes>(storage_dtype(plan, Op::kMasks | 1U, computed), [&](auto tag) {
     using Stored = typename decltype(tag)::type;
     using Sum = std::conditional_t<std::is_void_v<Total>, MathType<Stored>, Total>;
-    TENSEL_CHECK(dtype_of<Sum> == plan.dtypes[0], "a number is outside the range of ", plan.dtypes[0]);
+    TENSEL_CHECK(dtype_of<Sum> == plan.dtypes[0], "a number is outside the range of ",
+                 plan.dtypes[0]);
     launch_typed_reduction<Op, Monoid, Stored, Sum>(plan, device);
   });
 }

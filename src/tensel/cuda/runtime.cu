@@ -19,7 +19,8 @@ int index_of(Device device) {
 
 void throw_error(cudaError_t status) {
   cudaGetLastError();  // So that the next launch does not report it again.
-  TENSEL_CHECK_AS(OutOfMemoryError, status != cudaErrorMemoryAllocation, "the GPU is out of memory");
+  TENSEL_CHECK_AS(OutOfMemoryError, status != cudaErrorMemoryAllocation,
+                  "the GPU is out of memory");
   TENSEL_FAIL("CUDA error: ", cudaGetErrorString(status));
 }
 
