@@ -7,7 +7,7 @@ enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
 
 # What any file with CUDA kernels is compiled with.
-set(cuda_flags --expt-relaxed-constexpr --extended-lambda --fmad=false --compress-mode=size
+set(cuda_flags -std=c++20 --expt-relaxed-constexpr --extended-lambda --fmad=false --compress-mode=size
     -Xcompiler=-ffunction-sections,-fdata-sections)
 target_compile_options(tensel_kernel_options INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 target_compile_definitions(tensel_kernel_options INTERFACE TENSEL_WITH_CUDA)
@@ -15,7 +15,7 @@ target_compile_definitions(tensel_kernel_options INTERFACE TENSEL_WITH_CUDA)
 file(GLOB cuda_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/tensel/cuda/*.cu)
 tensel_generated_files(generated_cuda_sources "^tensel/ops/.*\\.cu$")
 add_library(tensel_cuda OBJECT ${generated_cuda_sources} ${cuda_sources})
-set_target_properties(tensel_cuda PROPERTIES POSITION_INDEPENDENT_CODE ON CUDA_STANDARD 20)
+set_target_properties(tensel_cuda PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(tensel_cuda PRIVATE ${PROJECT_SOURCE_DIR}/src ${TENSEL_GENERATED_DIR})
 target_link_libraries(tensel_cuda PRIVATE tensel_kernel_options)
 

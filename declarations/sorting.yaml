@@ -17,7 +17,7 @@ operators:
     variants: *forms
     composite: argsort
 
-  - op: argsort(Tensor self, *, bool stable, Dim dim=-1, bool descending=False) -> Tensor
+  - op: argsort(Tensor self, *, StrictBool stable, Dim dim=-1, bool descending=False) -> Tensor
     doc: The same, as every sort is stable.
     variants: *forms
     composite: argsort

@@ -140,7 +140,7 @@ TEST_F(Gpu, DrawsTheSameRandomNumbers) {
 
 TEST_F(Gpu, ErrorsLeaveItUsable) {
   const Tensor x = arange(4, kCUDA);
-  EXPECT_TRUE(fails_with("cuda:0 and cpu", [&] { return x + ones({4}); }));
+  EXPECT_TRUE(fails_with("cuda:0 and cpu", [&] { x + ones({4}); }));
   EXPECT_THROW(empty({int64_t{1} << 40}, kCUDA), OutOfMemoryError);
   EXPECT_THROW(x.index({x + 1}), IndexError);
   EXPECT_THROW(x.index_put_({x + 1}, 9), IndexError);
