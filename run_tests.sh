@@ -3,6 +3,7 @@
 #
 #   ./run_tests.sh [STEP...]    every step, or the named ones
 #   ./run_tests.sh --sanitize   the C++ tests under ASan and UBSan, built in build-sanitize/
+#   ./run_tests.sh gpu          the tests and benchmarks that need a GPU, built in build-cuda/
 #
 # Steps: cpp valgrind codegen packaging cuda python fuzz format tidy ruff mypy
 #
@@ -72,6 +73,19 @@ step_cuda() {
   build_dir=$build_dir-cuda
   configure -DTENSEL_CUDA=ON
   build tensel_cuda
+}
+
+step_gpu() {
+  build_dir=$build_dir-cuda
+  need_pip "$python" test module oracle
+  configure -DTENSEL_CUDA=ON -DBUILD_TESTING=ON -DTENSEL_PYTHON_MODULE=ON -DPython_EXECUTABLE="$python"
+  build
+  export PYTHONPATH=$PWD/$build_dir/python
+  "$python" -c 'import tensel; assert tensel.cuda.is_available(), "there is no GPU"'
+  run_ctest
+  compute-sanitizer --error-exitcode 1 "$build_dir/tests/cuda_test" --gtest_filter=-*Errors*:*TwoToThe31*
+  "$python" -m pytest -q -n 4 --device cuda tests/python/test_oracle.py tests/python/test_cuda.py
+  "$python" benchmarks/cuda.py
 }
 
 step_python() {
