@@ -43,7 +43,7 @@ void for_each_launch(
   for (int64_t d = 0; d < plan.rank; ++d) grid.sizes[d] = plan.sizes[order[d]];
   grid.rank = grid.sizes[1] == 1 ? 1 : static_cast<int>(plan.rank);
   const int64_t packets = ceil_div(grid.sizes[0], packet);
-  grid.column_shift = std::min(shift_for(packets), kBlockShift);
+  grid.column_shift = grid.rank == 1 ? kBlockShift : std::min(shift_for(packets), kBlockShift);
   // A narrower tile wastes fewer threads at the end of each row.
   if (grid.rank > 1 && packets % kBlockThreads != 0 && grid.sizes[1] >= 8) {
     grid.column_shift = std::min(grid.column_shift, 5);
