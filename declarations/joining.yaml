@@ -49,9 +49,10 @@ operators:
     variants: [function]
     composite: block_diag
 
-  # Self and each tensor are dense, of one dtype, and seen as `rows` rows of memory. Each row of
-  # self becomes the tensors' rows, end to end.
-  - op: join_rows_(Tensor! self, TensorList tensors, int rows) -> Tensor!
+  # Self and each tensor have one dtype, and are seen as `rows` packed rows of memory. Each row of
+  # self becomes the tensors' rows, end to end. A tensor's rows start row_strides[k] elements apart,
+  # or follow each other, as those of self do, if that list is empty.
+  - op: join_rows_(Tensor! self, TensorList tensors, int rows, IntList row_strides=[]) -> Tensor!
     internal: true
     shape: self
     kernel: [cpu, cuda]

@@ -84,6 +84,13 @@ operators:
     internal: true
     kernel: [cpu]
 
+  # Sets self[i] to source[position_inside(i - before, border)] in every dimension, or to value where
+  # that is -1. self is dense, and border is a Border.
+  - op: shift_into_(Tensor! self, Tensor source, IntList before, int border, Scalar value) -> Tensor!
+    internal: true
+    shape: self
+    kernel: [cpu]
+
   # Where lowest <= column - row <= highest, self takes source's element or, without a source,
   # keeps its own. The rest become zero. Both are contiguous; the bounds lie in [-rows, columns].
   - op: keep_band_(Tensor! self, Tensor? source, int lowest, int highest) -> Tensor!

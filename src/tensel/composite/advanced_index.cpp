@@ -64,7 +64,11 @@ bool AdvancedIndex::is_plain(const Tensor& self) const {
   return true;
 }
 
-void AdvancedIndex::make_plain(const Tensor& self, AdvancedIndex& plain) const {
+Tensor AdvancedIndex::make_plain(const Tensor& self, AdvancedIndex& plain) const {
+  if (is_one_mask() && indices_[0].dim() > 1 && self.is_contiguous()) {
+    plain.add(dims_[0], indices_[0].flatten().nonzero().to(self.device(), kLong).select(1, 0));
+    return self.flatten(dims_[0], dims_[0] + indices_[0].dim() - 1);
+  }
   for (int64_t k = 0; k < dims_.ssize(); ++k) {
     const Tensor& index = indices_[k];
     if (!is_mask(index)) {
@@ -74,6 +78,7 @@ void AdvancedIndex::make_plain(const Tensor& self, AdvancedIndex& plain) const {
     const Tensor coordinates = index.nonzero().to(self.device(), kLong);
     for (int64_t d = 0; d < index.dim(); ++d) plain.add(dims_[k] + d, coordinates.select(1, d));
   }
+  return self;
 }
 
 Tensor AdvancedIndex::read(const Tensor& self) const {
@@ -83,8 +88,7 @@ Tensor AdvancedIndex::read(const Tensor& self) const {
     return internal::compress(self, indices_[0].to(self.device(), kBool));
   }
   AdvancedIndex plain;
-  make_plain(self, plain);
-  return plain.read(self);
+  return plain.read(make_plain(self, plain));
 }
 
 void AdvancedIndex::write(const Tensor& self, const Tensor& values, bool accumulate) const {
@@ -102,13 +106,17 @@ void AdvancedIndex::write(const Tensor& self, const Tensor& values, bool accumul
     return;
   }
   check(self);
+  // Up to this many elements per entry of a mask, a pass over them all beats finding them.
+  constexpr int64_t kShortSlice = 4;
   const bool fills = !accumulate && values.dim() == 0 && values.dtype() == self.dtype();
-  if (fills && is_one_mask() && dims_[0] + indices_[0].dim() == self.dim()) {
-    self.masked_fill_(indices_[0].to(self.device(), kBool), values);
+  const int64_t end = is_one_mask() ? dims_[0] + indices_[0].dim() : 0;
+  if (fills && is_one_mask() && product(self.sizes().slice(end)) <= kShortSlice) {
+    DimVector sizes(indices_[0].sizes());
+    sizes.resize(self.dim() - dims_[0], 1);
+    self.masked_fill_(indices_[0].to(self.device(), kBool).view(sizes), values);
     return;
   }
-  make_plain(self, plain);
-  plain.write(self, values, accumulate);
+  plain.write(make_plain(self, plain), values, accumulate);
 }
 
 }  // namespace tensel::composite

@@ -41,8 +41,9 @@ class AdvancedIndex {
   bool is_one_mask() const { return dims_.size() == 1 && is_mask(indices_[0]); }
   /// Whether the kernels can take the entries as they are.
   bool is_plain(const Tensor& self) const;
-  /// Gives `plain` an int64 tensor on the device of `self` for each indexed dimension.
-  void make_plain(const Tensor& self, AdvancedIndex& plain) const;
+  /// Gives `plain` an int64 tensor on the device of `self` for each indexed dimension of the
+  /// view of `self` that it returns.
+  Tensor make_plain(const Tensor& self, AdvancedIndex& plain) const;
 
   DimVector dims_;
   union {

@@ -44,6 +44,34 @@ int64_t rows_outside(IntList sizes, int64_t dim, MemoryFormat format) {
   return dim == 1 ? before * product(sizes.slice(2)) : before / sizes[1];
 }
 
+/// The distance between a tensor's rows, which span the dimensions from `dim` on. -1 unless each is
+/// contiguous and they are evenly spaced.
+int64_t row_stride(const Tensor& tensor, int64_t dim) {
+  if (tensor.numel() == 0) return 0;
+  const TensorImpl& impl = tensor.impl();
+  int64_t stride = -1;
+  int64_t expected = 1;
+  for (int64_t d = impl.dim() - 1; d >= 0; --d) {
+    if (impl.size(d) == 1) continue;
+    if (d < dim && stride < 0) expected = stride = impl.stride(d);
+    if (impl.stride(d) != expected) return -1;
+    expected *= impl.size(d);
+  }
+  return std::max<int64_t>(stride, 0);
+}
+
+/// Fills a contiguous `result` in one pass, if the tensors' layouts allow it.
+bool try_join_spaced_rows(const Tensor& result, TensorList tensors, int64_t dim) {
+  const Scratch<int64_t> strides(tensors.ssize());
+  for (int64_t k = 0; k < tensors.ssize(); ++k) {
+    strides[k] = row_stride(tensors[k], dim);
+    if (strides[k] < 0) return false;
+  }
+  internal::join_rows_(result, tensors, product(result.sizes().slice(0, dim)),
+                       IntList(strides.data(), tensors.size()));
+  return true;
+}
+
 DimVector cat_sizes(TensorList tensors, const Tensor& model, int64_t dim) {
   DimVector sizes(model.sizes());
   sizes[dim] = 0;
@@ -93,6 +121,10 @@ Tensor cat(TensorList tensors, int64_t dim) {
   }
   if (packed && inputs.same_dtype) {
     internal::join_rows_(result, tensors, rows_outside(result.sizes(), dim, format));
+    return result;
+  }
+  if (format == MemoryFormat::Contiguous && inputs.same_dtype &&
+      try_join_spaced_rows(result, tensors, dim)) {
     return result;
   }
   int64_t start = 0;

@@ -3,20 +3,11 @@
 #include <algorithm>
 
 #include "tensel/composite/windows.h"
-#include "tensel/dispatch/arguments.h"
+#include "tensel/core/visit_dtype.h"
+#include "tensel/shape/border.h"
 
 namespace tensel::composite {
 namespace {
-
-/// Copies the two blocks that each shifted dimension from `dim` on falls into.
-void copy_rolled(const Tensor& target, const Tensor& source, IntList shifts, int64_t dim) {
-  while (dim < shifts.ssize() && shifts[dim] == 0) ++dim;
-  if (dim == shifts.ssize()) return dispatch::copy(target, source);
-  const int64_t shift = shifts[dim];
-  const int64_t rest = source.size(dim) - shift;
-  copy_rolled(window(target, dim, 0, shift), window(source, dim, rest, shift), shifts, dim + 1);
-  copy_rolled(window(target, dim, shift, rest), window(source, dim, 0, rest), shifts, dim + 1);
-}
 
 /// Keeps the diagonals from `lowest` to `highest`, taking them from `source` if there is one.
 void keep_band(const Tensor& self, const std::optional<Tensor>& source, int64_t lowest,
@@ -87,7 +78,7 @@ Tensor roll(const Tensor& self, IntList shifts, IntList dims) {
     if (total < 0) total += size;
   }
   Tensor result = allocate_in(suggested_format(self), self.sizes(), self.dtype(), self.device());
-  copy_rolled(result, self, totals, 0);
+  internal::shift_into_(result, self, totals, kCircular, 0);
   return result;
 }
 

@@ -1,7 +1,7 @@
 // Packs what a mask picks. One pass counts each chunk's share, so that the chunks of the second
 // know where to write.
 #include <algorithm>
-#include <cstring>
+#include <bit>
 
 #include "tensel/core/visit_dtype.h"
 #include "tensel/ops/kernels/indexing.h"
@@ -47,15 +47,6 @@ int64_t count_true(const uint8_t* mask, int64_t size) {
   return count + __builtin_popcountll(group_bits(mask + i, size - i));
 }
 
-/// Writes `first` plus the position of each true byte.
-void write_positions(int64_t* out, const uint8_t* mask, int64_t size, int64_t first) {
-  for (int64_t i = 0; i < size; i += kGroup) {
-    for (uint64_t bits = group_bits(mask + i, size - i); bits != 0; bits &= bits - 1) {
-      *out++ = first + i + __builtin_ctzll(bits);
-    }
-  }
-}
-
 /// The elements that one byte shuffle packs.
 template <class T>
 constexpr int kPacked = sizeof(T) == 1 ? 8 : 16 / sizeof(T);
@@ -75,16 +66,76 @@ struct PackingShuffles {
   alignas(16) uint8_t bytes[1 << kPacked<T>][kPacked<T> * sizeof(T)] = {};
 };
 
+template <class T>
+constexpr PackingShuffles<T> kShuffles;
+
+/// Writes `first` plus the position of each set bit. It may write as many as the group has.
+HWY_INLINE void write_group_positions(int64_t* out, uint64_t bits, int64_t first) {
+  const lanes::Tag<int64_t> d;
+#pragma GCC unroll 8
+  for (int i = 0; i < kGroup; i += 8, bits >>= 8) {
+    const uint8_t* positions = kShuffles<uint8_t>.bytes[bits & 0xff];
+    for (int64_t k = 0; k < 8; k += lanes::kLanes<int64_t>) {
+      const auto bytes = hn::LoadU(hn::Rebind<uint8_t, decltype(d)>(), positions + k);
+      const auto wide = hn::PromoteTo(d, hn::PromoteTo(hn::Rebind<int32_t, decltype(d)>(), bytes));
+      lanes::store(hn::Add(wide, hn::Set(d, first + i)), out + k);
+    }
+    out += __builtin_popcountll(bits & 0xff);
+  }
+}
+
+/// Writes `first` plus the position of each of the `count` true bytes.
+void write_positions(int64_t* out, int64_t count, const uint8_t* mask, int64_t size,
+                     int64_t first) {
+  const int64_t* end = out + count;
+  for (int64_t i = 0; i < size; i += kGroup) {
+    uint64_t bits = group_bits(mask + i, size - i);
+    const int picked = __builtin_popcountll(bits);
+    if (end - out >= kGroup && picked > 3) {
+      write_group_positions(out, bits, first + i);
+      out += picked;
+    } else {
+      for (; bits != 0; bits &= bits - 1) *out++ = first + i + __builtin_ctzll(bits);
+    }
+  }
+}
+
+/// Moves the quotients of rising `values` by `divisor` to `quotients`, and leaves the remainders.
+void split_off(int64_t* quotients, int64_t* values, int64_t count, int64_t divisor) {
+  constexpr int64_t kStep = lanes::kLanes<int64_t>;
+  int64_t i = 0;
+  if (std::max(divisor, values[count - 1]) <= INT32_MAX) {
+    // For 31-bit values, a reciprocal rounded up to 32 bits gives exact quotients.
+    const int shift = 31 + std::bit_width(static_cast<uint64_t>(divisor - 1));
+    const auto reciprocal =
+        lanes::splat(static_cast<uint32_t>(ceil_div(int64_t{1} << shift, divisor)));
+    const auto factor = lanes::splat(static_cast<uint32_t>(divisor));
+    const lanes::Tag<uint32_t> halves;
+    const lanes::Tag<int64_t> d;
+    for (; i + kStep <= count; i += kStep) {
+      const auto value = lanes::load(values + i);
+      const auto quotient =
+          hn::ShiftRightSame(hn::MulEven(hn::BitCast(halves, value), reciprocal), shift);
+      const auto taken = hn::MulEven(hn::BitCast(halves, quotient), factor);
+      lanes::store(hn::BitCast(d, quotient), quotients + i);
+      lanes::store(hn::Sub(value, hn::BitCast(d, taken)), values + i);
+    }
+  }
+  for (; i < count; ++i) {
+    quotients[i] = values[i] / divisor;
+    values[i] %= divisor;
+  }
+}
+
 /// Packs a whole group. It may write as many elements as the group has.
 template <class T>
 HWY_INLINE void pack_group(T* out, const T* in, uint64_t bits) {
-  static constexpr PackingShuffles<T> kShuffles;
   const hn::CappedTag<uint8_t, kPacked<T> * sizeof(T)> d;
 #pragma GCC unroll 8
   for (int i = 0; i < kGroup; i += kPacked<T>, bits >>= kPacked<T>) {
     const uint64_t picked = bits & ((1U << kPacked<T>)-1);
     const auto elements = hn::LoadU(d, reinterpret_cast<const uint8_t*>(in + i));
-    hn::StoreU(hn::TableLookupBytes(elements, hn::Load(d, kShuffles.bytes[picked])), d,
+    hn::StoreU(hn::TableLookupBytes(elements, hn::Load(d, kShuffles<T>.bytes[picked])), d,
                reinterpret_cast<uint8_t*>(out));
     out += __builtin_popcountll(picked);
   }
@@ -161,25 +212,6 @@ class CountedMask {
   Scratch<int64_t> starts_;
 };
 
-/// Moves the quotients of rising `values` by `divisor` to `quotients`, and leaves the remainders.
-void split_off(int64_t* quotients, int64_t* values, int64_t count, int64_t divisor) {
-  const auto split = [=](const auto& divide) {
-    for (int64_t i = 0; i < count; ++i) {
-      const int64_t quotient = divide(values[i]);
-      values[i] -= quotient * divisor;
-      quotients[i] = quotient;
-    }
-  };
-  if (divisor == 1 || std::max(divisor, values[count - 1]) > UINT32_MAX) {
-    return split([=](int64_t value) { return value / divisor; });
-  }
-  // For 32-bit operands, a reciprocal rounded up to 64 bits gives exact quotients.
-  __extension__ using Wide = unsigned __int128;
-  split([reciprocal = UINT64_MAX / static_cast<uint64_t>(divisor) + 1](int64_t value) {
-    return static_cast<int64_t>(Wide{reciprocal} * static_cast<uint64_t>(value) >> 64);
-  });
-}
-
 }  // namespace
 
 TensorBase compress(const TensorBase& self, const TensorBase& mask) {
@@ -203,9 +235,9 @@ TensorBase true_coordinates(const TensorBase& mask) {
   if (rank == 0) return result;
   counted.for_each_chunk([&](const Chunk& chunk) {
     int64_t* column = result.data_ptr<int64_t>() + (rank - 1) * count + chunk.out_first;
-    TENSEL_FOR_TARGET(write_positions)(column, chunk.mask, chunk.size, chunk.first);
+    TENSEL_FOR_TARGET(write_positions)(column, chunk.out_size, chunk.mask, chunk.size, chunk.first);
     for (int64_t d = rank - 1; d > 0; --d, column -= count) {
-      split_off(column - count, column, chunk.out_size, mask.size(d));
+      TENSEL_FOR_TARGET(split_off)(column - count, column, chunk.out_size, mask.size(d));
     }
   });
   return result;

@@ -97,7 +97,7 @@ void IndexedTiles::visit(int64_t first, int64_t last,
                         walk.tile(IndexPlan::kFirstIndex).tile,
                         walk.columns(),
                         walk.rows(),
-                        element_size(plan_.dtypes[IndexPlan::kDense]),
+                        element_size(plan_.dtypes[IndexPlan::kIndexed]),
                         plan_.along[0]};
     if (plan_.index_count() > 1) {
       tile.index = merge_indices(plan_, tiling_, walk, offsets);

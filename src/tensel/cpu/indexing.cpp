@@ -11,10 +11,25 @@ namespace {
 
 void gather_tile(const IndexedTile& tile) {
   if (tile.has_whole_rows()) {
-    return visit_mover(tile.columns * tile.width, [&](auto move) { for_each_row(tile, move); });
+    return visit_mover(tile.columns * tile.width, [&](auto move) {
+      for (RowPairs rows(tile); rows.next();) move(rows.dense(), rows.indexed());
+    });
+  }
+  constexpr int64_t kShortRow = 8;
+  if (tile.columns < kShortRow && tile.rows > kShortRow) {
+    IndexedTile swapped = tile;
+    swapped.swap_axes();
+    return gather_tile(swapped);
+  }
+  if (tile.index.column_stride == 0 && tile.columns >= kLongRow) {
+    for (RowPairs rows(tile); rows.next();) {
+      copy_tile({rows.dense(), tile.dense.column_stride, 0},
+                {rows.indexed(), tile.indexed.column_stride, 0}, tile.columns, 1, tile.width);
+    }
+    return;
   }
   visit_width(tile.width, [&]<class T>() {
-    for_each_element(tile, [](char* to, const char* from) { std::memcpy(to, from, sizeof(T)); });
+    for_each_element<T>(tile, [](char* to, const char* from) { std::memcpy(to, from, sizeof(T)); });
   });
 }
 
@@ -33,7 +48,10 @@ void run_gather(IndexPlan&& plan) {
 void gather_elements(const TensorBase& result, const TensorBase& self, int64_t dim,
                      const TensorBase& index, bool wraps) {
   if (result.numel() == 0) return;
-  if (self.dim() == 1) return gather_slices(result, self, dim, index, wraps);
+  if (self.numel() == 0) return check_indices(self.impl(), dim, index, wraps);
+  if (const auto tile = elements_tile(result.impl(), self.impl(), dim, index.impl(), wraps)) {
+    return gather_tile(*tile);
+  }
   run_gather(IndexPlan(result.impl(), self.impl(), dim, index.impl(), wraps));
 }
 
@@ -44,7 +62,7 @@ void gather_slices(const TensorBase& result, const TensorBase& self, IntList dim
   }
   if (dims.size() == 1) {
     const auto tile =
-        single_tile(result.impl(), self.impl(), dims[0], indices[0].impl(), subscript);
+        slices_tile(result.impl(), self.impl(), dims[0], indices[0].impl(), subscript);
     if (tile) return gather_tile(*tile);
   }
   const IndexedShape shape(self.sizes(), dims, indices);

@@ -13,10 +13,14 @@ namespace {
 struct Part {
   char* data;
   int64_t bytes;
+  int64_t stride;
 };
 
 /// Threads pay off from this many bytes each.
 constexpr int64_t kGrainBytes = 4 * kGrainSize;
+
+/// A larger result would only push everything else out of the cache.
+constexpr int64_t kStreamingBytes = int64_t{24} << 20;
 
 struct Join {
   char* out;
@@ -24,18 +28,24 @@ struct Join {
   ArrayRef<Part> parts;
 
   /// Writes bytes [first, last) of the result, one long part at a time.
-  void copy_bytes(int64_t first, int64_t last) const {
+  void copy_bytes(int64_t first, int64_t last, bool streams) const {
     int64_t row = first / row_bytes;
     for (int64_t start = row * row_bytes; start < last; ++row) {
       for (const Part& part : parts) {
         const int64_t from = std::max(start, first);
         const int64_t to = std::min(start + part.bytes, last);
         if (from < to) {
-          std::memcpy(out + from, part.data + row * part.bytes + (from - start), to - from);
+          const char* source = part.data + row * part.stride + (from - start);
+          if (streams) {
+            stream_bytes(out + from, source, to - from);
+          } else {
+            std::memcpy(out + from, source, to - from);
+          }
         }
         start += part.bytes;
       }
     }
+    if (streams) finish_streaming();
   }
 
   /// Writes a block of rows that fits the cache, one input at a time.
@@ -43,7 +53,7 @@ struct Join {
     char* to = out + first * row_bytes;
     for (const Part& part : parts) {
       const int64_t width = std::min<int64_t>(part.bytes & -part.bytes, 8);
-      copy_tile({to, width, row_bytes}, {part.data + first * part.bytes, width, part.bytes},
+      copy_tile({to, width, row_bytes}, {part.data + first * part.stride, width, part.stride},
                 part.bytes / width, rows, width);
       to += part.bytes;
     }
@@ -60,7 +70,9 @@ struct Join {
     alignas(kAlignment) char block[kBlockBytes];
     const int64_t width = parts[0].bytes;
     for (int64_t k = 0; k < parts.ssize(); ++k) {
-      std::memcpy(block + k * rows * width, parts[k].data + first * width, rows * width);
+      const Part& part = parts[k];
+      copy_tile({block + k * rows * width, width, 0},
+                {part.data + first * part.stride, part.stride, 0}, rows, 1, width);
     }
     copy_tile({out + first * row_bytes, width, row_bytes}, {block, rows * width, width},
               parts.ssize(), rows, width);
@@ -69,7 +81,8 @@ struct Join {
 
 }  // namespace
 
-void join_rows_(const TensorBase& self, ArrayRef<TensorBase> tensors, int64_t rows) {
+void join_rows_(const TensorBase& self, ArrayRef<TensorBase> tensors, int64_t rows,
+                IntList row_strides) {
   if (self.numel() == 0) return;
   char* out = self.impl().data();
   const int64_t width = self.element_size();
@@ -83,15 +96,18 @@ void join_rows_(const TensorBase& self, ArrayRef<TensorBase> tensors, int64_t ro
 
   const Scratch<Part> parts(tensors.ssize());
   int64_t count = 0;
-  for (const TensorBase& tensor : tensors) {
-    if (tensor.numel() > 0) parts[count++] = {tensor.impl().data(), tensor.numel() / rows * width};
+  for (size_t k = 0; k < tensors.size(); ++k) {
+    const int64_t length = tensors[k].numel() / rows;
+    const int64_t stride = row_strides.empty() ? length : row_strides[k];
+    if (length > 0) parts[count++] = {tensors[k].impl().data(), length * width, stride * width};
   }
   const Join join = {out, total / rows, ArrayRef<Part>(parts.data(), static_cast<size_t>(count))};
   constexpr int64_t kLongPart = 256;
   constexpr int64_t kFewRows = 4;
   if (rows <= kFewRows || join.row_bytes >= count * kLongPart) {
-    return parallel_for(0, total, kGrainBytes,
-                        [&](int64_t first, int64_t last) { join.copy_bytes(first, last); });
+    return parallel_for(0, total, kGrainBytes, [&](int64_t first, int64_t last) {
+      join.copy_bytes(first, last, total >= kStreamingBytes);
+    });
   }
 
   constexpr int64_t kLeastRows = 16;

@@ -1,69 +1,51 @@
-// Scatters. They check every index first, and give each target element to one thread.
+// Scatters. No bad index lets them change their target, and each element of it has one thread.
 #include "tensel/ops/kernels/scattering.h"
 
-#include "tensel/core/visit_dtype.h"
-#include "tensel/cpu/indexed_tile.h"
-#include "tensel/cpu/move_bytes.h"
-#include "tensel/math/scalar_arithmetic.h"
+#include "tensel/cpu/copy.h"
+#include "tensel/cpu/scatter_loops.h"
 #include "tensel/runtime/parallel.h"
 
 namespace tensel::cpu {
 namespace {
 
-using ScatterLoop = void (*)(const IndexedTile&);
+/// Applies a loop to tiles, first bringing their values into the form that it is quick for.
+class TileScatter {
+ public:
+  TileScatter(int64_t combine, ScalarType target_dtype, ScalarType values_dtype)
+      : loop_(scatter_loop(static_cast<Combine>(combine), target_dtype)),
+        target_dtype_(target_dtype),
+        values_dtype_(values_dtype) {}
 
-void assign_tile(const IndexedTile& tile) {
-  if (tile.has_whole_rows()) {
-    return visit_mover(tile.columns * tile.width, [&](auto move) {
-      for_each_row(tile, [move](const char* from, char* to) { move(to, from); });
-    });
+  void operator()(const IndexedTile& tile) const {
+    const bool has_target_rows =
+        tile.index.column_stride == 0 && tile.indexed.column_stride == tile.width;
+    const bool gains_rows =
+        has_target_rows && !tile.has_whole_rows() && tile.columns * tile.rows >= 2 * kLongRow;
+    gains_rows || values_dtype_ != target_dtype_ ? through_block(tile) : loop_(tile);
   }
-  visit_width(tile.width, [&]<class T>() {
-    for_each_element(tile, [](const char* from, char* to) { std::memcpy(to, from, sizeof(T)); });
-  });
-}
 
-template <Combine How, class T>
-TENSEL_ALWAYS_INLINE T combined(T target, T value) {
-  const MathType<T> a = target;
-  const MathType<T> b = value;
-  if constexpr (How == kAdd) return static_cast<T>(math::scalar::add(a, b));
-  if constexpr (How == kMultiply) return static_cast<T>(math::scalar::mul(a, b));
-  if constexpr (How == kMaximum) return static_cast<T>(math::scalar::maximum(a, b));
-  if constexpr (How == kMinimum) return static_cast<T>(math::scalar::minimum(a, b));
-}
-
-template <Combine How, class T>
-void combine_tile(const IndexedTile& tile) {
-  if (!is_float16_v<T> && tile.has_whole_rows() && tile.columns * sizeof(T) >= 16) {
-    return for_each_row(tile, [columns = tile.columns](const char* from, char* to) {
-      const T* values = reinterpret_cast<const T*>(from);
-      T* targets = reinterpret_cast<T*>(to);
-#pragma omp simd
-      for (int64_t c = 0; c < columns; ++c) targets[c] = combined<How>(targets[c], values[c]);
-    });
-  }
-  for_each_element(tile, [](const char* from, char* to) {
-    T& target = *reinterpret_cast<T*>(to);
-    target = combined<How>(target, *reinterpret_cast<const T*>(from));
-  });
-}
-
-ScatterLoop scatter_loop(int64_t combine, ScalarType dtype) {
-  if (combine == kAssign) return assign_tile;
-  if (dtype == kBool) {
-    const bool is_or = combine == kAdd || combine == kMaximum;
-    return is_or ? combine_tile<kMaximum, uint8_t> : combine_tile<kMinimum, uint8_t>;
-  }
-  return visit_dtype<kNumericDtypes>(dtype, [&]<class T>() -> ScatterLoop {
-    switch (combine) {
-      case kAdd: return combine_tile<kAdd, T>;
-      case kMultiply: return combine_tile<kMultiply, T>;
-      case kMaximum: return combine_tile<kMaximum, T>;
-      default: return combine_tile<kMinimum, T>;
+ private:
+  /// Packs and converts the values. Rows that are all alike are packed once.
+  void through_block(const IndexedTile& tile) const {
+    alignas(kAlignment) char block[kBlockBytes];
+    const int64_t capacity = kBlockBytes / tile.width;
+    const int64_t columns = std::min(tile.columns, capacity);
+    const bool repeats = tile.dense.row_stride == 0 && columns == tile.columns;
+    const int64_t rows = repeats ? tile.rows : capacity / columns;
+    for (int64_t r = 0; r < tile.rows; r += rows) {
+      for (int64_t c = 0; c < tile.columns; c += columns) {
+        IndexedTile part = tile.part(c, columns, r, rows);
+        const TypedTile packed = TypedTile::packed(block, target_dtype_, part.columns);
+        convert_tile(packed, {part.dense, values_dtype_}, part.columns, repeats ? 1 : part.rows);
+        part.dense = {block, tile.width, repeats ? 0 : packed.tile.row_stride};
+        loop_(part);
+      }
     }
-  });
-}
+  }
+
+  ScatterLoop loop_;
+  ScalarType target_dtype_, values_dtype_;
+};
 
 /// The outermost dimension whose positions have separate targets, or -1.
 int64_t divisible_dim(const IndexPlan& plan) {
@@ -73,15 +55,15 @@ int64_t divisible_dim(const IndexPlan& plan) {
   return -1;
 }
 
-void run_serially(const IndexPlan& plan, ScatterLoop loop) {
+void run_serially(const IndexPlan& plan, const TileScatter& scatter) {
   const IndexedTiles tiles(plan);
-  tiles.visit(0, tiles.count(), loop);
+  tiles.visit(0, tiles.count(), scatter);
 }
 
-void run_scatter(IndexPlan&& plan, ScatterLoop loop) {
+void run_scatter(IndexPlan&& plan, const TileScatter& scatter) {
   plan.arrange_for_scatter();
   const int64_t dim = divisible_dim(plan);
-  if (dim < 0 || plan.numel() < kGrainSize) return run_serially(plan, loop);
+  if (dim < 0 || plan.numel() < kGrainSize) return run_serially(plan, scatter);
   // Threads that write within a few cache lines of each other only get in the way.
   constexpr int64_t kLeastBytes = 256;
   const int64_t grain = std::max(grain_for(2 * (plan.numel() / plan.sizes[dim])),
@@ -90,36 +72,54 @@ void run_scatter(IndexPlan&& plan, ScatterLoop loop) {
     IndexPlan part = plan;
     part.sizes[dim] = last - first;
     for (int k = 0; k < plan.operand_count; ++k) part.data[k] += first * plan.strides[k][dim];
-    run_serially(part, loop);
+    run_serially(part, scatter);
   });
+}
+
+/// Calls `scatter(target)`, whose loops check each index as they reach it, so that a bad one leaves
+/// `self` as it was. The target is `self` once the indices are checked, or a copy if that is
+/// cheaper than reading them twice. 16-bit floats that are hit often are totalled in a float copy.
+template <class Scatter>
+void scatter_safely(const TensorBase& self, IntList dims, ArrayRef<TensorBase> indices, bool wraps,
+                    int64_t count, int64_t combine, const Scatter& scatter) {
+  const bool widens = is_float16(self.dtype()) && combine != kAssign && count >= self.numel();
+  const bool copy_is_cheaper = indices[0].is_contiguous() && indices[0].numel() >= kGrainSize &&
+                               indices[0].numel() / 4 >= self.numel();
+  if (count == 0 || self.numel() == 0 || (!widens && !copy_is_cheaper)) {
+    check_indices(self.impl(), dims, indices, wraps);
+    if (count > 0) scatter(self.impl());
+    return;
+  }
+  const TensorBase target = allocate(self.sizes(), widens ? kFloat : self.dtype());
+  copy(target, self);
+  scatter(target.impl());
+  copy(self, target);
 }
 
 }  // namespace
 
 void scatter_slices_(const TensorBase& self, IntList dims, ArrayRef<TensorBase> indices,
                      const TensorBase& values, int64_t combine, bool wraps) {
-  check_indices(self.impl(), dims, indices, wraps);
   const IndexedShape shape(self.sizes(), dims, indices);
   const int64_t count = product(shape.sizes);
-  if (count == 0) return;
-  const ScatterLoop loop = scatter_loop(combine, self.dtype());
-  if (dims.size() == 1 && values.numel() == count) {
-    const auto tile = single_tile(values.impl(), self.impl(), dims[0], indices[0].impl(), wraps);
-    if (tile) return loop(*tile);
-  }
-  run_scatter(IndexPlan(values.impl(), self.impl(), dims, indices, shape, wraps), loop);
+  scatter_safely(self, dims, indices, wraps, count, combine, [&](const TensorImpl& target) {
+    const TileScatter scatter(combine, target.dtype(), values.dtype());
+    if (dims.size() == 1) {
+      const auto tile = slices_tile(values.impl(), target, dims[0], indices[0].impl(), wraps);
+      if (tile) return scatter(*tile);
+    }
+    run_scatter(IndexPlan(values.impl(), target, dims, indices, shape, wraps), scatter);
+  });
 }
 
 void scatter_elements_(const TensorBase& self, int64_t dim, const TensorBase& index,
                        const TensorBase& src, int64_t combine) {
-  if (index.numel() == 0) return;
-  check_indices(self.impl(), dim, index, false);
-  const ScatterLoop loop = scatter_loop(combine, self.dtype());
-  if (self.dim() == 1 && src.dim() == 1) {
-    const auto tile = single_tile(src.impl(), self.impl(), dim, index.impl(), false);
-    if (tile) return loop(*tile);
-  }
-  run_scatter(IndexPlan(src.impl(), self.impl(), dim, index.impl(), false), loop);
+  scatter_safely(self, dim, index, false, index.numel(), combine, [&](const TensorImpl& target) {
+    const TileScatter scatter(combine, target.dtype(), src.dtype());
+    if (const auto tile = elements_tile(src.impl(), target, dim, index.impl(), false))
+      return scatter(*tile);
+    run_scatter(IndexPlan(src.impl(), target, dim, index.impl(), false), scatter);
+  });
 }
 
 }  // namespace tensel::cpu
