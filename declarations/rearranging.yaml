@@ -89,7 +89,7 @@ operators:
   - op: shift_into_(Tensor! self, Tensor source, IntList before, int border, Scalar value) -> Tensor!
     internal: true
     shape: self
-    kernel: [cpu]
+    kernel: [cpu, cuda]
 
   # Where lowest <= column - row <= highest, self takes source's element or, without a source,
   # keeps its own. The rest become zero. Both are contiguous; the bounds lie in [-rows, columns].

@@ -12,7 +12,7 @@ struct Parts {
   struct Part {
     char* target;
     const char* source;
-    int64_t row_length;
+    int64_t row_length, row_stride;
   };
 
   Part parts[kMost];
@@ -26,14 +26,16 @@ __global__ void __launch_bounds__(kBlockThreads) join_kernel(const __grid_consta
   for (int64_t i = thread_index(); i < all.rows * columns;
        i += int64_t{gridDim.x} * kBlockThreads) {
     const int64_t row = i / columns;
-    reinterpret_cast<Word*>(part.target + row * all.joined_length)[i - row * columns] =
-        reinterpret_cast<const Word*>(part.source)[i];
+    const int64_t column = i - row * columns;
+    reinterpret_cast<Word*>(part.target + row * all.joined_length)[column] =
+        reinterpret_cast<const Word*>(part.source + row * part.row_stride)[column];
   }
 }
 
 }  // namespace
 
-void join_rows_(const TensorBase& self, ArrayRef<TensorBase> tensors, int64_t rows) {
+void join_rows_(const TensorBase& self, ArrayRef<TensorBase> tensors, int64_t rows,
+                IntList row_strides) {
   if (self.numel() == 0) return;
   Parts all = {{}, rows, static_cast<int64_t>(self.nbytes()) / rows};
   char* target = self.impl().data();
@@ -44,9 +46,11 @@ void join_rows_(const TensorBase& self, ArrayRef<TensorBase> tensors, int64_t ro
     for (; next != tensors.end() && count < Parts::kMost; ++next) {
       const int64_t length = static_cast<int64_t>(next->nbytes()) / rows;
       if (length == 0) continue;
-      all.parts[count++] = {target, next->impl().data(), length};
+      const int64_t stride =
+          row_strides.empty() ? length : row_strides[next - tensors.begin()] * self.element_size();
+      all.parts[count++] = {target, next->impl().data(), length, stride};
       bits |= reinterpret_cast<uintptr_t>(target) | reinterpret_cast<uintptr_t>(next->data_ptr()) |
-              length;
+              length | stride;
       longest = std::max(longest, length);
       target += length;
     }

@@ -1,6 +1,7 @@
 #include "tensel/ops/kernels/rearranging.h"
 
 #include "tensel/cuda/staging.cuh"
+#include "tensel/shape/border.h"
 
 namespace tensel::cuda {
 namespace {
@@ -21,6 +22,36 @@ struct KeepBand {
   int64_t rows, columns, lowest, highest;
 };
 
+template <class T>
+struct Shift {
+  struct Axis {
+    int64_t size, source_size, source_stride, before;
+  };
+
+  __device__ void operator()(int64_t i) const {
+    int64_t offset = 0;
+    int64_t rest = i;
+    for (int d = 0; d < rank; rest /= axes[d++].size) {
+      const Axis& axis = axes[d];
+      const int64_t position =
+          position_inside(rest % axis.size - axis.before, axis.source_size, border);
+      if (position < 0) {
+        target[i] = value;
+        return;
+      }
+      offset += position * axis.source_stride;
+    }
+    target[i] = source[offset];
+  }
+
+  T* target;
+  const T* source;
+  Border border;
+  T value;
+  int rank;
+  Axis axes[kMaxRank];  ///< In the target's memory order, innermost first.
+};
+
 }  // namespace
 
 void flip(const TensorBase& result, const TensorBase& self, DimSet dims) {
@@ -35,6 +66,21 @@ void flip(const TensorBase& result, const TensorBase& self, DimSet dims) {
   }
   plan.arrange(order);
   run_copy(plan, result.device());
+}
+
+void shift_into_(const TensorBase& self, const TensorBase& source, IntList before, int64_t border,
+                 const Scalar& value) {
+  visit_width(self.element_size(), [&]<class T>() {
+    Shift<T> shift = {};
+    shift.target = static_cast<T*>(self.data_ptr());
+    shift.source = static_cast<const T*>(source.data_ptr());
+    shift.border = static_cast<Border>(border);
+    value.store(&shift.value, self.dtype());
+    for (const int64_t d : dims_by_stride(self.strides())) {
+      shift.axes[shift.rank++] = {self.size(d), source.size(d), source.stride(d), before[d]};
+    }
+    for_each_index(self.numel(), self.device(), shift);
+  });
 }
 
 void keep_band_(const TensorBase& self, const TensorBase& source, int64_t lowest, int64_t highest) {
