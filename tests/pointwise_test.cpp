@@ -8,7 +8,6 @@ namespace tensel::test {
 namespace {
 
 using T = const Tensor&;
-constexpr ScalarType kFloats[] = {kHalf, kBFloat16, kFloat, kDouble};
 // The denormals of double, float and half are among them.
 constexpr double kSpecial[] = {kNan,          kInf,     -kInf,   0.0,     -0.0,    DBL_TRUE_MIN,
                                -FLT_TRUE_MIN, 0x1p-130, 0x1p-24, 1,       -1,      0.5,

@@ -85,16 +85,13 @@ TEST(Reduction, EveryLengthReadsItsElementsAndNoOthers) {
 }
 
 TEST(Reduction, SeesOneSpecialValueAtEveryPosition) {
-  static constexpr int64_t kLength = 71;
+  constexpr int64_t kLength = 71;
   on_every_target([] {
-    for (const ScalarType dtype : {kHalf, kBFloat16, kFloat, kDouble}) {
+    for (const ScalarType dtype : kFloats) {
       const auto with_diagonal = [&](double value) {
         Tensor matrix = ones({kLength, kLength}, dtype);
         matrix.diagonal().fill_(value);
         return matrix;
-      };
-      const auto all_are = [](const Tensor& result, double value) {
-        return holds(result, kLength, std::vector<double>(kLength, value));
       };
       for (const int64_t dim : {0, 1}) {
         const Tensor nans = with_diagonal(kNan), lows = with_diagonal(-kInf);

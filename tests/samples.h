@@ -9,6 +9,21 @@ namespace tensel::test {
 
 using Sizes = std::vector<int64_t>;
 
+inline constexpr ScalarType kFloats[] = {kHalf, kBFloat16, kFloat, kDouble};
+inline constexpr ScalarType kSignedIntegers[] = {kChar, kShort, kInt, kLong};
+
+/// A function, with its text for messages.
+template <class Signature>
+struct Named {
+  const char* name;
+  Signature* call;
+};
+/// NAMED((parameters), expression) for an expression that gives a tensor.
+#define NAMED(parameters, ...)                                    \
+  {                                                               \
+#__VA_ARGS__, [] parameters -> Tensor { return __VA_ARGS__; } \
+  }
+
 /// Sets the number of threads until the end of the scope.
 class ScopedThreads {
  public:
@@ -96,6 +111,12 @@ inline std::vector<double> elements_of(const Tensor& tensor) {
     for (const int64_t offset : offsets) *value++ = static_cast<MathType<T>>(data[offset]);
   });
   return values;
+}
+
+/// Whether there are elements, and each is `value` within `tolerance` times 1 + |value|.
+inline testing::AssertionResult all_are(const Tensor& tensor, double value, double tolerance = 0) {
+  if (tensor.numel() == 0) return testing::AssertionFailure() << "there are no elements";
+  return holds(tensor, tensor.sizes(), std::vector<double>(tensor.numel(), value), tolerance);
 }
 
 /// Whether two dense tensors have one layout and the same bytes.

@@ -4,14 +4,8 @@
 namespace tensel::test {
 namespace {
 
-struct Case {
-  const char* name;
-  Tensor (*call)(const Tensor& t, int64_t d);
-};
-#define CASE(...)                                                                  \
-  {                                                                                \
-#__VA_ARGS__, [](const Tensor& t, int64_t d) -> Tensor { return __VA_ARGS__; } \
-  }
+using Case = Named<Tensor(const Tensor&, int64_t)>;
+#define CASE(...) NAMED((const Tensor& t, int64_t d), __VA_ARGS__)
 
 /// These treat a scalar as having dimensions 0 and -1.
 const Case kForAnyRank[] = {
