@@ -25,8 +25,7 @@ class Result(NamedTuple):
 MISSING = Result(math.nan, math.nan)
 
 
-def build(folder: Path, libtorch: Path, programs: list[str]) -> None:
-    targets = [f"bench_{name}{suffix}" for name in programs for suffix in ("", "_libtorch")]
+def build(folder: Path, libtorch: Path, targets: list[str]) -> None:
     for command in (
         ["cmake", "-S", str(ROOT), "-B", str(folder), "-GNinja", f"-DTENSEL_LIBTORCH={libtorch}"],
         ["cmake", "--build", str(folder), "--target", *targets],
@@ -77,7 +76,8 @@ def main() -> int:
     parser.add_argument("--floor", type=float, default=0, help="fail if any case is below this")
     args = parser.parse_args()
 
-    build(args.build, args.libtorch.resolve(), args.programs)
+    targets = [f"bench_{name}{suffix}" for name in args.programs for suffix in ("", "_libtorch")]
+    build(args.build, args.libtorch.resolve(), targets)
     print(f"{'case':34}{'libtorch ns':>14}{'tensel ns':>14}{'speed-up':>10}")
     ratios: dict[str, float] = {}
     wrong: list[str] = []

@@ -86,8 +86,7 @@ def _checked_operator(op: Operator) -> Operator:
     require(not (self and op.signature.find("input")), "Python calls self 'input'; rename one")
     count = len(arguments) + len(op.signature.results)
     require(count <= _MOST_ARGUMENTS, f"at most {_MOST_ARGUMENTS} arguments and results fit")
-    is_tensor = self and self.type in ("Tensor", "Operand")
-    require("inplace" not in op.variants or is_tensor, "the inplace variant needs 'Tensor self'")
+    require(not self or self.type in ("Tensor", "Operand"), "self is a Tensor or an Operand")
     needed = ("Tensor",) if isinstance(op.body, Reduce) else ("Tensor", "Operand")
     require(
         any(a.type in needed for a in arguments), "the operator needs a Tensor that is not optional"

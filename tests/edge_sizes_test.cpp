@@ -172,7 +172,7 @@ TEST(Overflow, ExtremeArgumentsMeanWhatLargeOnesDo) {
       COUNTED(max_pool1d(t, 2, n)),
       COUNTED(avg_pool1d(t, n)),
       COUNTED(conv1d(t, ones({1, 3, 2}), {}, n)),
-      COUNTED(conv1d(t, ones({1, 3, 2}), {}, 1, 0, n)),
+      COUNTED(conv1d(t, ones({1, 3, 2}), {}, 1, 1, n)),
       COUNTED(pixel_shuffle(t.view({3, 5, 1}), n)),
   };
   const Tensor t = arange(15.0).view({3, 5});

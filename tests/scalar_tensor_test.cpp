@@ -1,4 +1,4 @@
-// Scalars, empty tensors and tensors of one element, through every kind of operator.
+// Scalars, empty tensors and tiny ones, through every kind of operator.
 //
 // Each string lists PyTorch's result for each of kShapes: its sizes, "s" for a scalar, or "!" for
 // an error. With two tensors there is a group for each shape of `a`, and in it one for each of `b`.
