@@ -32,6 +32,11 @@ operators:
     internal: true
     kernel: [cpu]
 
+  # `window` is that of the convolution which goes from the result to input.
+  - op: convolve_transposed(Tensor input, Tensor weight, Tensor? bias, IntList window, int groups) -> Tensor
+    internal: true
+    kernel: [cpu]
+
   - op: im2col(Tensor self, IntList kernel_size, IntList dilation, IntList padding, IntList stride) -> Tensor
     doc: The windows of an [N, C, H, W] input as the columns of an [N, C * KH * KW, L] tensor.
     kernel: [cpu]

@@ -45,7 +45,7 @@ struct Attention {
     }
     if (queries == 1 && !is_causal && sharing[kKey] > 1 && sharing[kKey] == sharing[kValue])
       stack_heads();
-    query_step = even_step(queries, is_causal && queries < 1024 ? 48 : 120, 6);
+    query_step = even_step(queries, is_causal && queries < 1024 ? 48 : 132, 6);
     key_step = even_step(keys, queries <= 8 && !is_float16(dtype) ? 2048 : 256, 64);
   }
 
@@ -122,7 +122,7 @@ class Worker {
     for (int64_t first = 0; first < end; first += all.key_step) {
       const int64_t keys = block.keys = std::min(all.key_step, end - first);
       block.is_first = first == 0;
-      block.is_last = first + keys == end;
+
       block.visible = all.is_causal ? first_query + 1 - first : keys;
       if (head[kMask].data != nullptr)
         block.mask = fetch(head, kMask, first_query, first, queries, keys);
@@ -133,6 +133,7 @@ class Worker {
       gemm(wide_, {1, queries, all.value_size, keys}, 1, block.scores,
            fetch(head, kValue, first, 0, keys, all.value_size), block.is_first ? 0 : 1, block.sums);
     }
+    normalize_sums(wide_, block);
     if (all.dtype != wide_)
       convert_matrix(result, all.dtype, block.sums, wide_, queries, all.value_size);
   }

@@ -59,7 +59,15 @@ HWY_FLATTEN void weigh_scores(const ScoreBlock& block) {
                           : apply_mask(scores, row_of<T>(block.mask, q), count, block.mask_is_bool);
     // A finite peak makes the weights of a fully masked row zero rather than NaN.
     const T before = block.is_first ? std::numeric_limits<T>::lowest() : peaks[q];
-    const T peak = peaks[q] = std::max(before, largest);
+    peaks[q] = std::max(before, largest);
+    const T decay = block.is_first ? 0 : hn::GetLane(weight_of<T>(splat(before - peaks[q])));
+    totals[q] = block.is_first ? 0 : decay * totals[q];
+    if (!block.is_first && decay != 1) scale_row(row_of<T>(block.sums, q), block.value_size, decay);
+  }
+  for (int64_t q = 0; q < block.queries; ++q) {
+    T* scores = row_of<T>(block.scores, q);
+    const int64_t count = std::clamp<int64_t>(block.visible + q, 0, block.keys);
+    const T peak = peaks[q];
     Vec<T> sum = splat<T>(0);
     for_vectors<T>(0, count, [&](auto at) TENSEL_LANES {
       const Vec<T> weight = weight_of<T>(at.load(scores, -kInfinity<T>) - splat(peak));
@@ -68,18 +76,15 @@ HWY_FLATTEN void weigh_scores(const ScoreBlock& block) {
     });
     std::fill(scores + count, scores + block.keys, T{0});
 
-    T total = lanes::fold_lanes<T>(sum, Sum());
-    T decay = 1;
-    if (!block.is_first) {
-      decay = hn::GetLane(weight_of<T>(splat(before - peak)));
-      total += decay * totals[q];
-    }
-    totals[q] = total;
-    if (block.is_last && total != 0) {
-      scale_row(scores, count, 1 / total);
-      decay /= total;
-    }
-    if (!block.is_first && decay != 1) scale_row(row_of<T>(block.sums, q), block.value_size, decay);
+    totals[q] += lanes::fold_lanes<T>(sum, Sum());
+  }
+}
+
+template <class T>
+HWY_FLATTEN void normalize_sums(const ScoreBlock& block) {
+  for (int64_t q = 0; q < block.queries; ++q) {
+    const T total = static_cast<const T*>(block.totals)[q];
+    if (total != 0) scale_row(row_of<T>(block.sums, q), block.value_size, 1 / total);
   }
 }
 
@@ -93,6 +98,11 @@ namespace tensel::cpu {
 void weigh_scores(ScalarType dtype, const ScoreBlock& block) {
   if (dtype == kDouble) return TENSEL_FOR_TARGET(weigh_scores<double>)(block);
   TENSEL_FOR_TARGET(weigh_scores<float>)(block);
+}
+
+void normalize_sums(ScalarType dtype, const ScoreBlock& block) {
+  if (dtype == kDouble) return TENSEL_FOR_TARGET(normalize_sums<double>)(block);
+  TENSEL_FOR_TARGET(normalize_sums<float>)(block);
 }
 
 }  // namespace tensel::cpu

@@ -14,7 +14,7 @@ struct ScoreBlock {
   bool mask_is_bool;  ///< If so it holds 0 or 1, and is otherwise added.
   int64_t visible;    ///< The keys that the first query sees. Each next one sees one more.
   bool is_first;
-  bool is_last;
+
   /// For each query, the largest score so far and the sum of the weights relative to it.
   void* peaks;
   void* totals;
@@ -24,7 +24,9 @@ struct ScoreBlock {
 };
 
 /// Replaces the scores with weights, and rescales the sums so far to match, so that weights @
-/// values can be added to them. After the last block, that gives the result.
+/// values can be added to them.
 void weigh_scores(ScalarType dtype, const ScoreBlock& block);
+/// Turns the sums after the last block into the result.
+void normalize_sums(ScalarType dtype, const ScoreBlock& block);
 
 }  // namespace tensel::cpu

@@ -13,7 +13,7 @@ namespace {
 /// With so few filters in a group, unfolding the input costs more than a matrix product saves.
 bool suits_direct(const Images& output, int64_t filters) {
   const int64_t pixels = output.height * output.width;
-  return filters <= 4 || (filters <= 64 && pixels >= 256) || (filters <= 16 && pixels >= 64);
+  return filters <= 4 || (filters <= 64 && pixels >= 128) || (filters <= 16 && pixels >= 16);
 }
 
 /// For one filter per channel, where the channels are innermost.

@@ -79,18 +79,20 @@ void add_box(TapWriter& taps, int64_t outputs, int64_t o) {
   for (int64_t i = first; i < end; ++i) taps.add(i, 1 / static_cast<double>(end - first));
 }
 
-/// Keeps as many bits after the point as an int16 has room for.
-void round_to_fixed_point(double* weights, int64_t count) {
+/// Keeps as many bits after the point as an int16 has room for, and returns their number.
+int round_to_fixed_point(double* weights, int64_t count) {
   const double largest = *std::max_element(weights, weights + count);
-  double unit = 1;
-  while (unit < 0x1p22 && 2 * unit * largest + 0.5 < 0x1p15) unit *= 2;
-  for (int64_t t = 0; t < count; ++t) weights[t] = std::round(weights[t] * unit) / unit;
+  int bits = 1;
+  while (bits < 22 && largest * (2 << bits) + 0.5 < 0x1p15) ++bits;
+  for (int64_t t = 0; t < count; ++t) weights[t] = std::round(weights[t] * (1 << bits));
+  return bits;
 }
 
 }  // namespace
 
 FilterTable::FilterTable(Filter filter, ScalarType dtype, int64_t inputs, int64_t outputs,
-                         std::optional<double> scale) {
+                         std::optional<double> scale)
+    : weight_dtype(dtype == kByte ? kShort : math_dtype(dtype)) {
   const auto ratio = source_ratio<double>(inputs, outputs, scale, filter.align_corners);
   const auto narrow_ratio = source_ratio<float>(inputs, outputs, scale, filter.align_corners);
   const double stretch =
@@ -122,9 +124,9 @@ FilterTable::FilterTable(Filter filter, ScalarType dtype, int64_t inputs, int64_
     most_taps = std::max(most_taps, taps.count - taps.start);
   }
   starts[outputs] = taps.count;
-  if (dtype == kByte) round_to_fixed_point(taps.weights, taps.count);
+  if (dtype == kByte) fraction_bits = round_to_fixed_point(taps.weights, taps.count);
   weights = taps.weights + capacity;
-  convert_loop(dtype == kDouble ? kDouble : kFloat, kDouble)(weights, taps.weights, taps.count);
+  convert_loop(weight_dtype, kDouble)(weights, taps.weights, taps.count);
 }
 
 }  // namespace tensel::cpu

@@ -10,8 +10,7 @@ namespace tensel::cpu {
 /// first nor its last input comes before that of the output before it.
 class FilterTable {
  public:
-  /// For images of `dtype`. Weights are double for double, and otherwise float. For uint8 they are
-  /// rounded to PyTorch's fixed point.
+  /// For images of `dtype`.
   FilterTable(Filter filter, ScalarType dtype, int64_t inputs, int64_t outputs,
               std::optional<double> scale);
 
@@ -20,7 +19,9 @@ class FilterTable {
 
   int64_t* starts;
   int64_t* indices;
+  ScalarType weight_dtype;  ///< The math dtype, or for uint8 a fixed-point int16 as in PyTorch.
   void* weights;
+  int fraction_bits = 0;
   int64_t most_taps = 1;
 
  private:

@@ -13,7 +13,7 @@ namespace {
 enum class Interpolation : uint8_t { Linear, Nearest, Cubic };
 enum class Padding : uint8_t { Zeros, Border, Reflection };
 
-constexpr int64_t kPoints = 128;
+constexpr int64_t kPoints = 64;
 
 /// Up to kPoints points in one sample. Axes are in the grid's order: x, y, z.
 struct Sampling {
@@ -49,10 +49,11 @@ namespace {
 template <class T>
 using Index = hwy::MakeSigned<T>;
 
-/// Up to 16 neighbours of each point. One outside the input has a negative offset.
+/// Up to 16 neighbours of each point.
 template <class T>
 struct Neighbours {
-  Index<T> offsets[16][kPoints];
+  Index<T> offsets[16][kPoints];  ///< Always of some element.
+  T inside[16][kPoints];          ///< Has all its bits set, or none for a neighbour in the padding.
   T weights[16][kPoints];
   int64_t count;
 };
@@ -109,13 +110,13 @@ HWY_FLATTEN void add_axis(Neighbours<T>& found, const Sampling& sampling, int64_
       const auto inside = hn::And(hn::Ge(place, splat<T>(0)), hn::Lt(place, splat(size)));
       const auto index =
           hn::Min(hn::ConvertTo(Tag<Index<T>>(), hn::IfThenElseZero(inside, place)), last);
-      const auto outside =
-          hn::VecFromMask(Tag<Index<T>>(), hn::RebindMask(Tag<Index<T>>(), hn::Not(inside)));
       const auto offset = lanes::mul(index, stride);
+      const Vec<T> kept = hn::VecFromMask(Tag<T>(), inside);
       for (int64_t n = 0; n < found.count; ++n) {
-        const auto before = axis == 0 ? splat<Index<T>>(0) : lanes::load(found.offsets[n] + i);
-        const auto missing = hn::Or(outside, hn::BroadcastSignBit(before));
-        lanes::store(hn::Or(before + offset, missing), found.offsets[tap * found.count + n] + i);
+        lanes::store(axis == 0 ? offset : offset + lanes::load(found.offsets[n] + i),
+                     found.offsets[tap * found.count + n] + i);
+        lanes::store(axis == 0 ? kept : hn::And(kept, lanes::load(found.inside[n] + i)),
+                     found.inside[tap * found.count + n] + i);
         lanes::store(axis == 0 ? weight : weight * lanes::load(found.weights[n] + i),
                      found.weights[tap * found.count + n] + i);
       }
@@ -127,19 +128,26 @@ HWY_FLATTEN void add_axis(Neighbours<T>& found, const Sampling& sampling, int64_
 template <class T>
 void sample_points(const Sampling& sampling) {
   HWY_ALIGN Neighbours<T> found;
+  HWY_ALIGN T values[16][kPoints];
   found.count = 1;
   for (int64_t axis = 0; axis < sampling.rank; ++axis) add_axis(found, sampling, axis);
   for (int64_t channel = 0; channel < sampling.channels; ++channel) {
     const T* plane = static_cast<const T*>(sampling.input) + channel * sampling.channel_stride;
     T* out = static_cast<T*>(sampling.out) + channel * sampling.out_stride;
+    // Gather instructions are no faster than this, and on many processors much slower.
+    for (int64_t n = 0; n < found.count; ++n) {
+      for (int64_t i = 0; i < sampling.points; i += kLanes<T>) {
+#pragma GCC unroll 16
+        for (int64_t lane = 0; lane < kLanes<T>; ++lane)
+          values[n][i + lane] = plane[found.offsets[n][i + lane]];
+      }
+    }
     for_vectors<T>(0, sampling.points, [&](auto at) TENSEL_LANES {
       Vec<T> sum = splat<T>(0);
       for (int64_t n = 0; n < found.count; ++n) {
-        const auto offset = lanes::load(found.offsets[n] + at.index);
-        const auto missing = hn::BroadcastSignBit(offset);
-        const Vec<T> value = hn::GatherIndex(Tag<T>(), plane, hn::AndNot(missing, offset));
-        sum = hn::MulAdd(hn::AndNot(hn::BitCast(Tag<T>(), missing), value),
-                         lanes::load(found.weights[n] + at.index), sum);
+        const Vec<T> value =
+            hn::And(lanes::load(values[n] + at.index), lanes::load(found.inside[n] + at.index));
+        sum = hn::MulAdd(value, lanes::load(found.weights[n] + at.index), sum);
       }
       at.store(sum, out);
     });
@@ -155,7 +163,7 @@ namespace tensel::cpu {
 
 void grid_sampler(const TensorBase& result, const TensorBase& input, const TensorBase& grid,
                   int64_t interpolation_mode, int64_t padding_mode, bool align_corners) {
-  // Float lanes gather with 32-bit offsets, and no lanes gather 16-bit floats.
+  // Beside float lanes, offsets have 32 bits.
   const int64_t extent = input.impl().extent() - (input.size(0) - 1) * input.stride(0) -
                          (input.size(1) - 1) * input.stride(1);
   const bool is_huge = extent > INT32_MAX || product(input.sizes().slice(2)) > INT32_MAX;

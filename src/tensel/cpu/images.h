@@ -20,7 +20,9 @@ void convert_box(const Box& target, const Box& source, const std::array<int64_t,
 /// [0, size) in the fewest parts of at most `most`, all but the last of one length.
 struct EvenParts {
   EvenParts(int64_t total, int64_t most)
-      : size(total), step(ceil_div(total, ceil_div(total, most))), count(ceil_div(total, step)) {}
+      : size(total),
+        step(total <= most ? total : ceil_div(total, ceil_div(total, most))),
+        count(total <= most ? int64_t{total > 0} : ceil_div(total, step)) {}
 
   Span operator[](int64_t index) const {
     return {index * step, std::min(size, (index + 1) * step)};

@@ -54,6 +54,8 @@ HWY_FLATTEN void normalize_rows(const Block& block, const void* weights, const v
     const int64_t rows = std::min(step, block.rows - first);
     const T* in = static_cast<const T*>(block.in) + first * block.stride;
     T* out = static_cast<T*>(block.out) + first * block.stride;
+    const int64_t lookahead =
+        first + 2 * step <= block.rows && count <= kRun ? step * block.stride : 0;
     T means[kMostRows];
     T variances[kMostRows];
     if (count <= kRun) {
@@ -73,6 +75,8 @@ HWY_FLATTEN void normalize_rows(const Block& block, const void* weights, const v
       const Vec<T> mean = splat(means[r]);
       const Vec<T> scale = splat(1 / std::sqrt(variances[r] + static_cast<T>(eps)));
       for_vectors<T>(0, count, [&](auto at) TENSEL_LANES {
+        __builtin_prefetch(in + at.index + lookahead);
+        __builtin_prefetch(out + at.index + lookahead);
         Vec<T> value = (at.load(in) - mean) * scale;
         if (weight != nullptr) value = value * at.load(weight);
         if (bias != nullptr) value = value + at.load(bias);
@@ -84,24 +88,31 @@ HWY_FLATTEN void normalize_rows(const Block& block, const void* weights, const v
 
 template <class T>
 HWY_FLATTEN void column_moments(const Block& block, Moments* moments) {
-  const auto* in = static_cast<const T*>(block.in);
+  constexpr int64_t kWidth = 256;
   const auto rows = static_cast<T>(block.rows);
-  for_vectors<T>(0, block.columns, [&](auto at) TENSEL_LANES {
-    Vec<T> mean = splat<T>(0);
-    Vec<T> squares = mean;
-    for (int64_t r = 0; r < block.rows; ++r) mean = mean + at.load(in + r * block.stride);
-    mean = mean / splat(rows);
-    for (int64_t r = 0; r < block.rows; ++r) {
-      const Vec<T> deviation = at.load(in + r * block.stride) - mean;
-      squares = hn::MulAdd(deviation, deviation, squares);
-    }
-    T values[2][kLanes<T>];
-    lanes::store(mean, values[0]);
-    lanes::store(squares, values[1]);
-    for (int64_t i = 0; i < std::min(kLanes<T>, block.columns - at.index); ++i) {
-      moments[at.index + i].merge({rows, values[0][i], values[1][i]});
-    }
-  });
+  for (int64_t first = 0; first < block.columns; first += kWidth) {
+    const int64_t columns = std::min(kWidth, block.columns - first);
+    HWY_ALIGN T means[kWidth] = {};
+    HWY_ALIGN T squares[kWidth] = {};
+    const auto gather = [&](T* totals, auto add) TENSEL_LANES {
+      for (int64_t r = 0; r < block.rows; ++r) {
+        const T* in = static_cast<const T*>(block.in) + r * block.stride + first;
+        for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
+          lanes::store(add(lanes::load(totals + at.index), at.load(in), at.index),
+                       totals + at.index);
+        });
+      }
+    };
+    gather(means,
+           [&](Vec<T> sum, Vec<T> value, int64_t /*i*/) TENSEL_LANES { return sum + value; });
+    for (int64_t i = 0; i < columns; i += kLanes<T>)
+      lanes::store(lanes::load(means + i) / splat(rows), means + i);
+    gather(squares, [&](Vec<T> sum, Vec<T> value, int64_t i) TENSEL_LANES {
+      const Vec<T> deviation = value - lanes::load(means + i);
+      return hn::MulAdd(deviation, deviation, sum);
+    });
+    for (int64_t i = 0; i < columns; ++i) moments[first + i].merge({rows, means[i], squares[i]});
+  }
 }
 
 template <class T, bool kByRow>

@@ -214,7 +214,7 @@ void normalize_groups_of_pixels(const Channels& channels, int64_t groups) {
       std::uninitialized_fill_n(partial.data(), bands * count, Moments());
       parallel_for(0, bands, 1, [&](int64_t first_band, int64_t last_band) {
         for (int64_t b = first_band; b < last_band; ++b) {
-          rows.read(start + b * band, start + std::min(area, (b + 1) * band), 64,
+          rows.read(start + b * band, start + std::min(area, (b + 1) * band), 128,
                     [&](const Block& block) {
                       norm_kernels(rows.dtype()).column_moments(block, &partial[b * count]);
                     });

@@ -54,10 +54,23 @@ TENSEL_ALWAYS_INLINE void multiply(const TensorBase& result, const TensorBase& a
 constexpr Scalar kZero = 0;
 constexpr Scalar kOne = 1;
 
+TENSEL_NOINLINE void multiply_batches(const TensorBase& result, const TensorBase& a,
+                                      const TensorBase& b) {
+  multiply(result, a, b, false, TensorBase(), kZero, kOne);
+}
+
 }  // namespace
 
 void matmul(const TensorBase& result, const TensorBase& self, const TensorBase& other) {
-  multiply(result, self, other, false, TensorBase(), kZero, kOne);
+  const TensorImpl& a = self.impl();
+  const TensorImpl& b = other.impl();
+  if (a.dim() > 2 || b.dim() > 2) return multiply_batches(result, self, other);
+  // Working out a layout would be a quarter of a tiny product's time.
+  const int64_t n = b.dim() == 2 ? b.size(1) : 1;
+  const Matrix c{result.data_ptr(), n, 1};
+  gemm(a.dtype(), {1, a.dim() == 2 ? a.size(0) : 1, n, b.size(0)}, kOne,
+       {a.data(), a.dim() == 2 ? a.stride(0) : 0, a.stride(a.dim() - 1)},
+       {b.data(), b.stride(0), b.dim() == 2 ? b.stride(1) : 1}, kZero, c, c);
 }
 
 void add_product(const TensorBase& result, const TensorBase& self, const TensorBase& mat,

@@ -11,8 +11,8 @@ namespace tensel::cpu {
 namespace {
 
 constexpr int64_t kBand = 32;
-/// The elements of a band that are transposed at once, to stay in L1.
-constexpr int64_t kChunk = 4096;
+/// How much of a band is transposed at once, to stay in L1.
+constexpr int64_t kChunkBytes = 16384;
 
 /// What all threads share. A plane is one channel, or all of them where they are interleaved.
 struct Resampling {
@@ -20,7 +20,7 @@ struct Resampling {
              std::optional<double> y_scale, std::optional<double> x_scale)
       : output(result, 2),
         input(source, 2),
-        dtype(input.dtype == kDouble ? kDouble : kFloat),
+        dtype(math_dtype(input.dtype)),
         y(filter, input.dtype, input.height, output.height, y_scale),
         x(filter, input.dtype, input.width, output.width, x_scale) {
     const auto interleaves = [](const Images& images) {
@@ -54,7 +54,9 @@ class Worker {
         width_(element_size(all.dtype)),
         in_length_(all.input.width * all.depth),
         out_length_(all.output.width * all.depth),
-        band_(all.depth >= 32 ? 1 : kBand) {}
+        band_(all.depth * width_ >= 128 ? 1
+              : width_ == 1             ? 2 * kBand
+                                        : kBand) {}
 
   /// The faster order when rows become fewer.
   void shrink_then_stretch(const Matrix& out, const Matrix& in, int64_t first, int64_t last) {
@@ -113,11 +115,11 @@ class Worker {
     return {buffer.reserve(checked_mul(rows * width_, length)), length, 1};
   }
 
-  /// Bytes are rounded after each pass, as in PyTorch.
   void weigh(const FilterTable& table, const Taps& taps, int64_t first_tap = 0) const {
-    const bool as_bytes = all_.input.dtype == kByte;
-    weigh_taps(all_.dtype, taps, static_cast<char*>(table.weights) + first_tap * width_,
-               as_bytes ? 0.5 : 0, as_bytes);
+    const void* weights =
+        static_cast<char*>(table.weights) + first_tap * element_size(table.weight_dtype);
+    if (all_.dtype != kByte) return weigh_taps(all_.dtype, taps, weights);
+    weigh_byte_taps(taps, static_cast<const int16_t*>(weights), table.fraction_bits);
   }
 
   /// Rising rows of the input as one matrix.
@@ -138,8 +140,8 @@ class Worker {
     const int64_t depth = all_.depth;
     const int64_t line = depth * count;
     const int64_t pixels = all_.output.width;
-    const int64_t budget = std::max(kChunk / line, 4 * x.most_taps);
-    const int64_t step = std::max<int64_t>(8, budget / ceil_div(all_.input.width, pixels) & -8);
+    const int64_t budget = std::max(kChunkBytes / (line * width_), 4 * x.most_taps);
+    const int64_t step = std::max<int64_t>(16, budget / ceil_div(all_.input.width, pixels) & -16);
     const auto transposed = [&](Buffer& buffer, int64_t size) {
       return Matrix{buffer.reserve(size * line * width_), count, 1};
     };
@@ -156,6 +158,12 @@ class Worker {
       const Matrix sums = writes_directly ? target : transposed(sums_, outputs);
       if (!reads_directly)
         convert_matrix(lines, all_.dtype, source.transposed(), from, inputs * depth, count);
+      if (count > 1 && first + outputs < pixels) {
+        const int64_t next = origin + inputs;
+        prefetch_rows(row_of(in, from, 0, next * depth), element_size(from), count,
+                      std::min(inputs, all_.input.width - next) * depth);
+        prefetch_rows(target, element_size(to), count, outputs * depth);
+      }
       weigh(x, {sums.data, lines.data, line, outputs, x.starts + first, x.indices, origin, line});
       if (!writes_directly)
         convert_matrix(target, to, sums.transposed(), all_.dtype, count, outputs * depth);
@@ -176,8 +184,9 @@ void resample(const TensorBase& result, const TensorBase& input, Filter filter,
               std::optional<double> y_scale, std::optional<double> x_scale) {
   const Resampling all(result, input, filter, y_scale, x_scale);
   const int64_t height = all.output.height;
-  const bool shrinks =
-      height < all.input.height && all.input.dtype == all.dtype && all.input.column_stride == 1;
+  // Bytes are rounded after each pass, so they keep to PyTorch's order.
+  const bool shrinks = height < all.input.height && all.dtype != kByte &&
+                       all.input.dtype == all.dtype && all.input.column_stride == 1;
   const int64_t length = all.output.width * all.depth;
   const int64_t work = length + std::min(all.input.width * all.depth, kGrainSize) *
                                     std::min(all.y.most_taps, kGrainSize);

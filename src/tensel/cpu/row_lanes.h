@@ -35,6 +35,7 @@ template <class T>
 struct WholeVector {
   HWY_INLINE Vec<T> load(const T* row, T /*fill*/ = 0) const { return lanes::load(row + index); }
   HWY_INLINE void store(Vec<T> v, T* row) const { lanes::store(v, row + index); }
+  HWY_INLINE Vec<T> or_zero(Vec<T> v) const { return v; }
   int64_t index;
 };
 
@@ -45,6 +46,10 @@ struct PartialVector {
     return lanes::load_partial(row + index, count, fill);
   }
   HWY_INLINE void store(Vec<T> v, T* row) const { lanes::store_partial(v, row + index, count); }
+  /// Clears the other lanes.
+  HWY_INLINE Vec<T> or_zero(Vec<T> v) const {
+    return hn::IfThenElseZero(hn::FirstN(Tag<T>(), static_cast<size_t>(count)), v);
+  }
   int64_t index;
   int64_t count;
 };

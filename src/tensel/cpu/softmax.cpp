@@ -24,34 +24,62 @@ constexpr int64_t kRun = 256;
 /// exp, with masked scores kept off its slow path.
 template <class T>
 HWY_INLINE Vec<T> weight_of(Vec<T> score) {
+  if (HWY_LIKELY(
+          hn::AllTrue(Tag<T>(), hn::Gt(score, hn::Neg(lanes::detail::exp_limit<Vec<T>>()))))) {
+    return lanes::detail::ordinary_exp(score);
+  }
   const auto vanishes = hn::Lt(score, splat<T>(sizeof(T) == 4 ? -104 : -746));
   return hn::IfThenZeroElse(vanishes, lanes::exp(hn::IfThenZeroElse(vanishes, score)));
 }
 
-template <class T>
-HWY_FLATTEN void softmax_rows(const Block& block, bool logarithm) {
+/// The sum of a row's weights, which `kKeeps` also writes to `out`.
+template <class T, bool kKeeps>
+HWY_INLINE T sum_weights(T* out, const T* in, int64_t count, T largest, int64_t lookahead) {
+  const Vec<T> peak = splat(largest);
+  double total = 0;
+  for (int64_t first = 0; first < count; first += kRun * kLanes<T>) {
+    Vec<T> sum = splat<T>(0);
+    for_vectors<T>(first, std::min(count, first + kRun * kLanes<T>), [&](auto at) TENSEL_LANES {
+      __builtin_prefetch(in + at.index + lookahead);
+      const Vec<T> weight = at.or_zero(weight_of<T>(at.load(in, largest) - peak));
+      sum = sum + weight;
+      if constexpr (kKeeps) {
+        at.store(weight, out);
+      } else {
+        __builtin_prefetch(out + at.index);
+      }
+    });
+    total += lanes::fold_lanes<T>(sum, Sum());
+  }
+  return static_cast<T>(total);
+}
+
+template <class T, bool kLogarithm>
+HWY_FLATTEN void softmax_rows(const Block& block) {
+  // Each pass waits for the one before, so it is made over several short rows at a time.
+  constexpr int64_t kMostRows = 8;
   const int64_t count = block.columns;
-  for (int64_t r = 0; r < block.rows; ++r) {
-    const T* in = static_cast<const T*>(block.in) + r * block.stride;
-    T* out = static_cast<T*>(block.out) + r * block.stride;
-    const Vec<T> peak = splat(largest_of(in, count));
-    double total = 0;
-    for (int64_t first = 0; first < count; first += kRun * kLanes<T>) {
-      Vec<T> sum = splat<T>(0);
-      for_vectors<T>(first, std::min(count, first + kRun * kLanes<T>), [&](auto at) TENSEL_LANES {
-        const Vec<T> weight = weight_of<T>(at.load(in, -kInfinity<T>) - peak);
-        sum = sum + weight;
-        if (!logarithm) at.store(weight, out);
-      });
-      total += lanes::fold_lanes<T>(sum, Sum());
+  const int64_t stride = block.stride;
+  const int64_t step = count <= 256 ? kMostRows : 1;
+  for (int64_t first = 0; first < block.rows; first += step) {
+    const int64_t rows = std::min(step, block.rows - first);
+    const int64_t lookahead = first + 2 * step <= block.rows && count <= 4096 ? step * stride : 0;
+    const T* in = static_cast<const T*>(block.in) + first * stride;
+    T* out = static_cast<T*>(block.out) + first * stride;
+    T peaks[kMostRows];
+    T totals[kMostRows];
+    for (int64_t r = 0; r < rows; ++r) peaks[r] = largest_of(in + r * stride, count);
+    for (int64_t r = 0; r < rows; ++r) {
+      const T total = sum_weights<T, !kLogarithm>(out + r * stride, in + r * stride, count,
+                                                  peaks[r], lookahead);
+      totals[r] = kLogarithm ? std::log(total) : 1 / total;
     }
-    if (logarithm) {
-      const Vec<T> shift = splat(std::log(static_cast<T>(total)));
-      for_vectors<T>(0, count,
-                     [&](auto at) TENSEL_LANES { at.store(at.load(in) - peak - shift, out); });
-    } else {
-      const Vec<T> scale = splat(1 / static_cast<T>(total));
-      for_vectors<T>(0, count, [&](auto at) TENSEL_LANES { at.store(at.load(out) * scale, out); });
+    for (int64_t r = 0; r < rows; ++r, in += stride, out += stride) {
+      const Vec<T> peak = splat(peaks[r]);
+      const Vec<T> total = splat(totals[r]);
+      for_vectors<T>(0, count, [&](auto at) TENSEL_LANES {
+        at.store(kLogarithm ? at.load(in) - peak - total : at.load(out) * total, out);
+      });
     }
   }
 }
@@ -71,6 +99,7 @@ HWY_FLATTEN void softmax_columns(const Block& block, bool logarithm) {
   const T* in = static_cast<const T*>(source);
   for (int64_t r = 0; r < rows; ++r, in += stride) {
     for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
+      __builtin_prefetch(in + at.index + (r + 4 < rows ? 4 * stride : 0));
       lanes::store(hn::Max(lanes::load(peaks + at.index), at.load(in)), peaks + at.index);
     });
   }
@@ -79,6 +108,9 @@ HWY_FLATTEN void softmax_columns(const Block& block, bool logarithm) {
   T* out = static_cast<T*>(target);
   for (int64_t r = 1; r <= rows; ++r, in += stride, out += stride) {
     for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
+      const int64_t ahead = at.index + (r + 2 < rows ? 2 * stride : 0);
+      __builtin_prefetch(in + ahead);
+      __builtin_prefetch(out + ahead);
       const Vec<T> weight = weight_of<T>(at.load(in) - lanes::load(peaks + at.index));
       lanes::store(lanes::load(sums + at.index) + weight, sums + at.index);
       if (!logarithm) at.store(weight, out);
@@ -107,7 +139,8 @@ HWY_FLATTEN void softmax_columns(const Block& block, bool logarithm) {
 void softmax_block(const Block& block, bool is_double, bool by_columns, bool logarithm) {
   if (by_columns)
     return (is_double ? softmax_columns<double> : softmax_columns<float>)(block, logarithm);
-  (is_double ? softmax_rows<double> : softmax_rows<float>)(block, logarithm);
+  if (logarithm) return (is_double ? softmax_rows<double, true> : softmax_rows<float, true>)(block);
+  (is_double ? softmax_rows<double, false> : softmax_rows<float, false>)(block);
 }
 
 }  // namespace
@@ -126,6 +159,12 @@ void softmax_lines(const TensorBase& result, const TensorBase& self, int64_t dim
   const ScalarType dtype = result.dtype();
   const IntList sizes = result.sizes();
   const int64_t length = sizes[dim];
+  if (dim + 1 == sizes.ssize() && result.numel() <= 128 && !is_float16(dtype)) {
+    const auto rows = static_cast<uint32_t>(result.numel()) / static_cast<uint32_t>(length);
+    const Block block{result.data_ptr(), in, rows, length, length};
+    if (rows < 16)
+      return TENSEL_FOR_TARGET(softmax_block)(block, dtype == kDouble, false, logarithm);
+  }
   const int64_t outer = product(IntList(sizes.begin(), sizes.begin() + dim));
   const int64_t inner = product(IntList(sizes.begin() + dim + 1, sizes.end()));
   const bool is_short = length <= kShortLine;
@@ -148,10 +187,12 @@ void softmax_lines(const TensorBase& result, const TensorBase& self, int64_t dim
   if (groups == 1 && lines <= 64 && result.numel() <= 2048) return run(0, 0, lines);
 
   // Columns stay in L2 from pass to pass, but are wide enough to read memory in long runs.
-  const int64_t step = by_columns
-                           ? std::clamp<int64_t>(((spans_outer ? 2048 : 32768) / length) & -64, 64,
-                                                 HWY_NAMESPACE::kMostColumns)
-                           : std::max<int64_t>(2048 / length, spans_outer ? 1 : lines);
+  const int64_t step =
+      by_columns
+          ? std::clamp<int64_t>(((spans_outer ? 2048 : 32768) / length) & -64,
+                                spans_outer || is_float16(dtype) || groups * lines < 512 ? 64 : 256,
+                                HWY_NAMESPACE::kMostColumns)
+          : std::max<int64_t>(2048 / length, spans_outer ? 1 : lines);
   const int64_t chunks = ceil_div(lines, step);
   const int64_t grain = grain_for(4 * std::min(step, lines) * length);
   parallel_for(0, groups * chunks, grain, [&](int64_t first, int64_t last) {

@@ -10,6 +10,16 @@ namespace tensel::cpu {
 void convert_matrix(const Matrix& target, ScalarType to, const Matrix& source, ScalarType from,
                     int64_t rows, int64_t columns);
 
+/// Starts to load a matrix whose rows are contiguous, but too short or many for the processor to
+/// foresee.
+inline void prefetch_rows(const Matrix& matrix, int64_t width, int64_t rows, int64_t columns) {
+  if (matrix.column_stride != 1) return;
+  for (int64_t r = 0; r < rows; ++r) {
+    const char* row = static_cast<const char*>(matrix.data) + r * matrix.row_stride * width;
+    for (int64_t i = 0; i < columns * width; i += 64) __builtin_prefetch(row + i, 0, 2);
+  }
+}
+
 /// Contiguous rows of a math dtype, `stride` elements apart. `out` may be `in`.
 struct Block {
   void* out;

@@ -20,13 +20,10 @@ struct Weighted {
   HWY_INLINE Vec<T> add(Vec<T> total, Vec<T> value, int64_t tap, auto /*at*/) const {
     return hn::MulAdd(value, splat(weights[tap]), total);
   }
-  HWY_INLINE Vec<T> finish(Vec<T> total) const {
-    return as_bytes ? hn::Min(hn::Max(hn::Floor(total), splat<T>(0)), splat<T>(255)) : total;
-  }
+  HWY_INLINE Vec<T> finish(Vec<T> total) const { return total; }
 
   const T* weights;
   T initial;
-  bool as_bytes;
 };
 
 template <class T>
@@ -140,9 +137,8 @@ HWY_NOINLINE void combine_lines(const Taps& given, const Rule rule) {
 }
 
 template <class T>
-void weigh_taps(const Taps& taps, const void* weights, double initial, bool as_bytes) {
-  combine_lines<T>(taps,
-                   Weighted<T>{static_cast<const T*>(weights), static_cast<T>(initial), as_bytes});
+void weigh_taps(const Taps& taps, const void* weights, T initial) {
+  combine_lines<T>(taps, Weighted<T>{static_cast<const T*>(weights), initial});
 }
 
 template <class T>
@@ -211,7 +207,7 @@ void apply_filters(const Taps& taps, const FilterBank& bank) {
     for (int64_t f = 0; f < bank.count; ++f) {
       one.out = static_cast<T*>(taps.out) + f * bank.spacing;
       weigh_taps<T>(one, static_cast<const T*>(bank.weights) + f * taps.starts[1],
-                    bank.biases == nullptr ? 0 : static_cast<const T*>(bank.biases)[f], false);
+                    bank.biases == nullptr ? 0 : static_cast<const T*>(bank.biases)[f]);
     }
     return;
   }
@@ -237,11 +233,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tensel::cpu {
 
-void weigh_taps(ScalarType dtype, const Taps& taps, const void* weights, double initial,
-                bool as_bytes) {
-  if (dtype == kDouble)
-    return TENSEL_FOR_TARGET(weigh_taps<double>)(taps, weights, initial, as_bytes);
-  TENSEL_FOR_TARGET(weigh_taps<float>)(taps, weights, initial, as_bytes);
+void weigh_taps(ScalarType dtype, const Taps& taps, const void* weights) {
+  if (dtype == kDouble) return TENSEL_FOR_TARGET(weigh_taps<double>)(taps, weights, 0);
+  TENSEL_FOR_TARGET(weigh_taps<float>)(taps, weights, 0);
 }
 
 void weigh_taps_by_element(ScalarType dtype, const Taps& taps, const void* weights,

@@ -23,15 +23,16 @@ struct Taps {
   std::optional<int64_t> advance = std::nullopt;
 };
 
+/// For lines of uint8. Each weighted sum is rounded and clamped.
+void weigh_byte_taps(const Taps& taps, const int16_t* weights, int fraction_bits);
+
 // These take float or double.
 
-/// `initial` plus each tap times its weight. With `as_bytes` the sum is then floored and clamped to
-/// [0, 255].
-void weigh_taps(ScalarType dtype, const Taps& taps, const void* weights, double initial,
-                bool as_bytes = false);
+/// The sum of each tap times its weight.
+void weigh_taps(ScalarType dtype, const Taps& taps, const void* weights);
 
-/// The same with a weight for each element of tap t, from line `numbers[t]` of `weights`. `initial`
-/// is a line too.
+/// The same with a weight for each element of tap t, from line `numbers[t]` of `weights`, added to
+/// the line `initial`.
 void weigh_taps_by_element(ScalarType dtype, const Taps& taps, const void* weights,
                            const int64_t* numbers, const void* initial);
 

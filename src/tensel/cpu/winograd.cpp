@@ -117,6 +117,7 @@ class Worker {
       const PointMatrices weights = plan.filter_matrices(fetch_filters(panel, chunk));
       for (int64_t point = 0; point < kWinogradPoints; ++point) {
         const Matrix c = at(sums, point);
+        prefetch(filters, chunk, point);
         plan.products.outer({{1, tiles(), lanes, channels.size()},
                              1,
                              at(inputs_, point, channels.first),
@@ -143,6 +144,26 @@ class Worker {
     const int64_t tile = (sample - samples_.first) * rows_.size() * columns_.size();
     all.data = static_cast<char*>(all.data) + tile * all.row_stride * plan_.width;
     return all;
+  }
+
+  /// Spreads over the products the loading of what the next transposes will touch.
+  void prefetch(Span filters, int64_t chunk, int64_t point) const {
+    const Plan& plan = plan_;
+    const bool is_last = chunk + 1 == plan.chunks.count;
+    const int64_t width = element_size(plan.output.dtype);
+    for (int64_t f = filters.first + point; f < filters.last; f += kWinogradPoints) {
+      if (is_last) {
+        const Matrix plane{plan.output.at(samples_.first, f, 2 * rows_.first, 2 * columns_.first),
+                           plan.output.row_stride, plan.output.column_stride};
+        prefetch_rows(plane, width, 2 * rows_.size() - 1, 2 * columns_.size() - 1);
+      }
+      const int64_t next = is_last ? f + plan.panel : f;
+      if (plan.transformed != nullptr || plan.weight.channel_stride != 9 ||
+          next >= plan.weight.samples)
+        continue;
+      const Span channels = plan.chunks[is_last ? 0 : chunk + 1];
+      prefetch_rows({plan.weight.at(next, channels.first), 0, 1}, width, 1, 9 * channels.size());
+    }
   }
 
   void* fetch_filters(int64_t panel, int64_t chunk) {

@@ -14,6 +14,9 @@ Window unfolding_window(const TensorBase& self, IntList kernel_size, IntList dil
   return window;
 }
 
+namespace {
+
+/// The channels are innermost if those of the input or the weight are.
 Spec convolution_spec(const TensorBase& input, const TensorBase& weight, const Window& window,
                       int64_t channels) {
   const bool channels_last =
@@ -22,9 +25,18 @@ Spec convolution_spec(const TensorBase& input, const TensorBase& weight, const W
   return layer_spec(window.result_sizes(input, channels), input.dtype(), channels_last);
 }
 
+}  // namespace
+
 Spec shape::convolve_shape(const TensorBase& input, const TensorBase& weight,
                            const TensorBase& /*bias*/, IntList window, int64_t /*groups*/) {
   return convolution_spec(input, weight, Window::unpack(window), weight.size(0));
+}
+
+Spec shape::convolve_transposed_shape(const TensorBase& input, const TensorBase& weight,
+                                      const TensorBase& /*bias*/, IntList window, int64_t groups) {
+  Window reversed = Window::unpack(window);
+  for (Axis* axis : {&reversed.y, &reversed.x}) axis->output = axis->input;
+  return convolution_spec(input, weight, reversed, weight.size(1) * groups);
 }
 
 Spec shape::im2col_shape(const TensorBase& self, IntList kernel_size, IntList dilation,

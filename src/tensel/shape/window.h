@@ -42,7 +42,7 @@ struct Axis {
   }
   /// The stride between neighbouring reads inside an input whose own stride is given.
   int64_t step(int64_t input_stride) const { return stride < input ? stride * input_stride : 0; }
-  bool operator==(const Axis&) const = default;
+
   /// Whether each output reads only the input at its own position.
   bool is_identity() const { return taps == 1 && stride == 1 && padding == 0 && input == output; }
 
