@@ -1,0 +1,172 @@
+"""Threads, reference counts and awkward objects."""
+
+import contextlib
+import multiprocessing
+import pickle
+import subprocess
+import sys
+import threading
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import tensel
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "x.exp()",
+        "x + x",
+        "x.mul_(1)",
+        "tensel.add(x, x, out=y)",
+        "tensel.cat([x, x])",
+        "tensel.randn(1000, 1000)",
+        "x[x < 2]",
+        "y[:] = x",
+    ],
+)
+def test_a_large_call_lets_another_thread_run(call):
+    names = {"tensel": tensel, "x": tensel.ones(1000, 1000), "y": tensel.ones(1000, 1000)}
+    code = compile(call, "call", "exec")
+    exec(code, names)
+    go, ran = threading.Event(), []
+    other = threading.Thread(target=lambda: go.wait() and ran.append(True))
+    interval = sys.getswitchinterval()
+    # The interpreter then never takes the GIL away by itself.
+    sys.setswitchinterval(1000)
+    try:
+        other.start()
+        go.set()
+        for _ in range(2000):
+            if ran:
+                break
+            exec(code, names)
+        assert ran
+    finally:
+        sys.setswitchinterval(interval)
+        other.join()
+
+
+def test_a_large_call_resizes_its_output():
+    x = tensel.ones(300, 300)
+    for out in (tensel.empty(0), tensel.empty(3), tensel.empty(100_000)):
+        assert tensel.add(x, x, out=out).shape == (300, 300)
+        assert out.sum().item() == 180_000
+
+
+def test_other_threads_may_reshape_a_tensor_during_a_call():
+    x = tensel.ones(200_000)
+    done = threading.Event()
+
+    def disturb():
+        while not done.is_set():
+            x.set_(tensel.ones(200_000))
+            x.unsqueeze_(0)
+            # Growing is refused while a call reads the memory.
+            with contextlib.suppress(RuntimeError):
+                x.resize_(400_000).resize_(200_000)
+
+    with ThreadPoolExecutor(1) as pool:
+        disturbing = pool.submit(disturb)
+        try:
+            results = [(x.view(-1)[:200_000] * 2).sum().item() for _ in range(100)]
+        finally:
+            done.set()
+        disturbing.result()
+    assert set(results) == {400_000}
+
+
+def test_self_containing_and_absurd_lists_are_refused():
+    first, later, doubled = [], [1], [1]
+    first.append(first)
+    later.append(later)
+    for _ in range(60):
+        doubled = [doubled, doubled]
+    for data, error in ((first, ValueError), (later, TypeError), (doubled, RuntimeError)):
+        with pytest.raises(error):
+            tensel.tensor(data)
+        with pytest.raises(error):
+            tensel.ones(2)[data, ...]
+
+
+def test_a_list_may_change_while_it_is_read():
+    class Clears:
+        def __index__(self):
+            sizes.clear()
+            return 2
+
+        def __len__(self):
+            return 1
+
+        def __getitem__(self, index):
+            rows.clear()
+            return [1][index]
+
+    sizes = [Clears(), 3, 4]
+    assert tensel.zeros(sizes).shape == (2, 3, 4)
+    rows = [[1], Clears(), [1]]
+    with pytest.raises(ValueError, match="length 3"):
+        tensel.tensor(rows)
+
+
+def test_uninitialised_objects_are_refused():
+    with pytest.raises(TypeError):
+        tensel.ones(1).set_(tensel.FloatStorage.__new__(tensel.FloatStorage))
+    with pytest.raises(TypeError):
+        tensel.rand(1, generator=tensel.Generator.__new__(tensel.Generator))
+    with pytest.raises(TypeError):
+        object.__new__(tensel.Tensor)
+
+
+def test_calls_leak_nothing():
+    x, array, out = tensel.ones(3, 4), np.ones(3), tensel.empty(3, 4)
+    calls = [
+        lambda: (x + 1, x.max(0), x.shape[1:], x.tolist(), x[1:, [0]], x.T, repr(x), list(x)),
+        lambda: (tensel.add(x, x, out=out), tensel.cat([x] * 200), x.contiguous(), x.storage()),
+        lambda: (x.numpy(), tensel.from_numpy(array), tensel.from_dlpack(x), x.__dlpack__()),
+        lambda: (tensel.tensor([array, [1, 2, 3]]), pickle.loads(pickle.dumps(x, 5))),
+        lambda: x.sum("a"),
+        lambda: x[9],
+        lambda: tensel.tensor([array, [1]]),
+    ]
+
+    def run(times):
+        for call in calls * times:
+            with contextlib.suppress(TypeError, IndexError, ValueError):
+                call()
+        return tracemalloc.get_traced_memory()[0], [sys.getrefcount(y) for y in (x, array, out)]
+
+    tracemalloc.start()
+    try:
+        (before, references), (after, later_references) = run(100), run(1000)
+    finally:
+        tracemalloc.stop()
+    assert after - before < 16_000
+    assert later_references == references
+    assert x.storage().resizable()
+
+
+def test_exit_is_clean_with_shared_memory_and_a_busy_daemon():
+    program = """
+import threading, numpy, tensel
+kept = [tensel.from_numpy(numpy.ones(3)), tensel.ones(3).numpy(), tensel.ones(3).storage()]
+started = threading.Event()
+def work(x=tensel.ones(100_000)):
+    while True:
+        x.exp(), x[x > 0], started.set()
+threading.Thread(target=work, daemon=True).start()
+started.wait()
+"""
+    finished = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert (finished.returncode, finished.stderr) == (0, b"")
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_child_computes():
+    x = tensel.ones(1000, 1000)
+    assert x.sum().item() == 1e6
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(tensel.sum, (x,)).get(timeout=60).item() == 1e6
