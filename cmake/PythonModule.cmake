@@ -17,6 +17,9 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/src/python/module.cpp PROPERTI
 target_link_libraries(tensel_python PRIVATE tensel)
 # Keeps the library's symbols to the module, so that calls to them are direct.
 target_link_options(tensel_python PRIVATE LINKER:--exclude-libs,ALL)
+# A RUNPATH would hide the interpreter's own search path. Under conda the module would then load
+# the system's older libstdc++, and PyTorch could not be imported after it.
+target_link_options(tensel_python PRIVATE LINKER:--disable-new-dtags)
 
 # Links the files under `root` into the build's package, and installs them.
 function(_tensel_add_to_package root)
@@ -28,6 +31,13 @@ function(_tensel_add_to_package root)
     install(FILES ${file} DESTINATION ${folder} COMPONENT python EXCLUDE_FROM_ALL)
   endforeach()
 endfunction()
+
+file(GLOB_RECURSE earlier_links ${python_dir}/tensel/*.py ${python_dir}/tensel/*.pyi)
+foreach(link IN LISTS earlier_links)
+  if(NOT EXISTS ${link})
+    file(REMOVE ${link})
+  endif()
+endforeach()
 
 set(package_source ${PROJECT_SOURCE_DIR}/src/python/tensel)
 file(GLOB_RECURSE written CONFIGURE_DEPENDS ${package_source}/*.py ${package_source}/*.pyi

@@ -37,8 +37,9 @@ template <class Body>
 decltype(auto) without_gil(const Body& body) {
   struct Released {
     PyThreadState* thread = PyEval_SaveThread();
-    // Not noexcept: a daemon thread that asks for the GIL during shutdown is unwound.
-    ~Released() noexcept(false) { PyEval_RestoreThread(thread); }
+    ~Released() {
+      wait_for_gil([&] { PyEval_RestoreThread(thread); });
+    }
   } const released;
   return body();
 }

@@ -54,7 +54,7 @@ void raise_in_python() noexcept {
 void release_owner(void* owner) noexcept {
   // A tensor that C++ holds may outlive the interpreter.
   if (Py_IsInitialized() == 0) return;
-  const PyGILState_STATE state = PyGILState_Ensure();
+  const PyGILState_STATE state = wait_for_gil(PyGILState_Ensure);
   Py_DECREF(static_cast<PyObject*>(owner));
   PyGILState_Release(state);
 }

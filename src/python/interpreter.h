@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Python.h>
+#include <unistd.h>
 
 #include <memory>
 #include <type_traits>
@@ -66,6 +67,17 @@ void* as_slot(Function* function) {
 template <class Function>
 PyCFunction as_method(Function* function) {
   return reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(function));
+}
+
+/// Calls `acquire`. While shutting down, older interpreters end a daemon thread that asks for the
+/// GIL by unwinding it, which would abort the process; this parks the thread, as newer ones do.
+template <class Acquire>
+auto wait_for_gil(const Acquire& acquire) noexcept {
+  try {
+    return acquire();
+  } catch (...) {
+    for (;;) pause();
+  }
 }
 
 /// A Deleter's function for a Python owner. Any thread may call it, with or without the GIL.

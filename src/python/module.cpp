@@ -34,7 +34,8 @@ void define_runtime(nb::module_& module) {
   module.def("get_num_threads", get_num_threads, "How many threads an operator may use.");
   module.def("set_num_threads", set_num_threads, "count"_a, "Limits the threads of operators.");
   module.def("cuda_device_count", cuda::device_count);
-  module.def("cuda_synchronize", cuda::synchronize, nb::call_guard<nb::gil_scoped_release>());
+  module.def("cuda_synchronize",
+             [](Device device) { without_gil([&] { cuda::synchronize(device); }); });
   module.def("cuda_empty_cache", cuda::empty_cache);
   module.def("cuda_allow_tf32", cuda::allow_tf32);
   module.def("cuda_set_allow_tf32", cuda::set_allow_tf32);

@@ -149,7 +149,7 @@ PyObject* wrap_tuple(IntList values) {
   return fill_tuple(PyTuple_New(kept.ssize()), kept);
 }
 
-std::optional<int64_t> to_integer(PyObject* object, Matching matching) {
+std::optional<int64_t> to_any_integer(PyObject* object, Matching matching) {
   if (PyLong_Check(object)) {
     return PyBool_Check(object) ? std::nullopt : std::optional(read_long(object));
   }

@@ -38,7 +38,21 @@ PyObject* new_tuple(PyTypeObject* type, Py_ssize_t length);
 enum class Matching : uint8_t { Exact, Lenient };
 
 // Each gives nothing for an object of another type, and throws for a value out of range.
-std::optional<int64_t> to_integer(PyObject* object, Matching matching = Matching::Lenient);
+std::optional<int64_t> to_any_integer(PyObject* object, Matching matching);
+TENSEL_ALWAYS_INLINE std::optional<int64_t> to_integer(PyObject* object,
+                                                       Matching matching = Matching::Lenient) {
+  if (PyLong_CheckExact(object)) {
+    int overflow = 0;
+    const int64_t value = PyLong_AsLongLongAndOverflow(object, &overflow);
+    if (overflow == 0) return value;
+  } else if (matching == Matching::Exact && !PyLong_Check(object)) {
+    return std::nullopt;
+  }
+  // Unpacking keeps the common case's optional out of memory.
+  const auto integer = to_any_integer(object, matching);
+  if (!integer) return std::nullopt;
+  return *integer;
+}
 std::optional<Scalar> to_scalar(PyObject* object, Matching matching = Matching::Lenient);
 std::optional<ScalarType> to_dtype(PyObject* object);
 std::optional<Device> to_device(PyObject* object);

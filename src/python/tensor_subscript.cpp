@@ -1,5 +1,6 @@
 // Python's `t[...]`: turns the key into the indices that C++ takes.
 #include <algorithm>
+#include <span>
 
 #include "python/gil.h"
 #include "python/nested_lists.h"
@@ -7,13 +8,14 @@
 #include "python/scratch.h"
 #include "python/tensor_slots.h"
 #include "tensel/composite/tensor_index.h"
+#include "tensel/ops/kernels/views.h"
 
 namespace tensel::python {
 namespace {
 
 using indexing::TensorIndex;
 
-indexing::Slice to_slice(PyObject* slice) {
+TENSEL_ALWAYS_INLINE indexing::Slice to_slice(PyObject* slice) {
   Py_ssize_t start = 0;
   Py_ssize_t stop = 0;
   Py_ssize_t step = 0;
@@ -93,10 +95,31 @@ class Subscript {
   bool is_large_ = false;
 };
 
-Tensor read(const Tensor& self, PyObject* key) {
-  if (const auto index = to_integer(key, Matching::Exact); index && self.dim() > 0) {
-    return self.select(0, *index);
+/// The view that a key of only ints and slices gives, or else an undefined tensor.
+Tensor plain_view(const Tensor& self, PyObject* key) {
+  const bool is_tuple = PyTuple_Check(key);
+  const std::span<PyObject*> items(is_tuple ? PySequence_Fast_ITEMS(key) : &key,
+                                   is_tuple ? PyTuple_GET_SIZE(key) : 1);
+  const auto is_plain = [](PyObject* item) {
+    return PyLong_CheckExact(item) || PySlice_Check(item);
+  };
+  if (std::ssize(items) > self.dim() || !std::ranges::all_of(items, is_plain)) return {};
+  Tensor view = alias_of(self);
+  int64_t dim = 0;
+  for (PyObject* item : items) {
+    if (PySlice_Check(item)) {
+      const indexing::Slice slice = to_slice(item);
+      shape::slice_geometry(view.impl(), dim++, slice.start(), slice.stop(), slice.step());
+    } else {
+      shape::select_geometry(view.impl(), dim, to_integer(item).value_or(0));
+    }
   }
+  view.impl().refresh();
+  return view;
+}
+
+Tensor read(const Tensor& self, PyObject* key) {
+  if (Tensor view = plain_view(self, key); view.defined()) return view;
   Subscript subscript(key);
   const auto index = [&](const Tensor& tensor) { return tensor.index(subscript.indices()); };
   if (!subscript.gathers() || !subscript.is_large(self)) return index(self);
@@ -106,15 +129,17 @@ Tensor read(const Tensor& self, PyObject* key) {
 
 template <class Value>
 void write(const Tensor& self, PyObject* key, Value value) {
-  Subscript subscript(key);
+  const Tensor view = plain_view(self, key);
+  if constexpr (std::is_same_v<Value, Scalar>) {
+    if (view.defined() && view.numel() < kLargeCall) return void(view.fill_(value));
+  }
+  const Tensor& target = view.defined() ? view : self;
+  Subscript subscript(view.defined() ? Py_Ellipsis : key);
   const auto assign = [&](const Tensor& tensor) { tensor.index_put_(subscript.indices(), value); };
-  const bool is_small =
-      !subscript.is_large(self) ||
-      (!subscript.gathers() && self.index(subscript.indices()).numel() < kLargeCall);
-  if (is_small) return assign(self);
+  if (!subscript.is_large(target)) return assign(target);
   Snapshots snapshots;
   if constexpr (std::is_same_v<Value, Tensor>) value = snapshots.take(value);
-  subscript.run_large(self, snapshots, assign);
+  subscript.run_large(target, snapshots, assign);
 }
 
 PyObject* get_item(PyObject* self, PyObject* key) {

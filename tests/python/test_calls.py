@@ -160,8 +160,12 @@ def test_every_operator_has_a_docstring():
     assert all(operator.__doc__.split("\n\n")[1].strip() for operator in operators)
 
 
-def test_importing_loads_no_numpy_and_starts_no_thread():
-    program = "import os, sys, tensel; print('numpy' in sys.modules, os.listdir('/proc/self/task'))"
-    loaded, threads = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert loaded == "False"
-    assert len(eval(threads)) == 1
+def test_importing_loads_no_slow_module_and_starts_no_thread():
+    program = """
+import os, sys
+before = set(sys.modules)
+import tensel
+assert not {"numpy", "typing", "collections"} & (sys.modules.keys() - before)
+assert len(os.listdir("/proc/self/task")) == 1
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

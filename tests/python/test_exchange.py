@@ -158,6 +158,7 @@ def test_a_storage_is_the_tensors_memory():
     tensor = tensel.arange(4, dtype=tensel.int16)
     storage = tensor[2:].storage()
     assert isinstance(storage, tensel.ShortStorage)
+    assert repr(storage).split()[:4] == ["0", "1", "2", "3"]
     storage[0] = 9
     assert list(storage) == tensor.tolist() == [9, 1, 2, 3]
     assert tensel.empty(0, dtype=tensel.int16).set_(storage, 1, (2,), (2,)).tolist() == [1, 3]

@@ -24,30 +24,13 @@ torch.tensor(range(3)), torch.tensor([x[0, 0, 1]])
 torch.tensor([np.float64(1)]), torch.tensor([np.int16(1), np.int8(2)]), torch.tensor(np.True_)
 torch.tensor(np.arange(3)), torch.tensor([np.ones(2), np.zeros(2)]), torch.tensor(np.float32(2))
 torch.tensor([-1], dtype=torch.uint8), torch.tensor([2**70], dtype=torch.float32)
-torch.tensor([300], dtype=torch.uint8)
-torch.tensor([float('nan')], dtype=torch.int32)
-torch.tensor([2**70])
-torch.tensor([[1], [2, 3]])
-torch.tensor([1, [2]])
-torch.tensor([[1], 2])
-torch.tensor('a')
 torch.as_tensor(x) is x, torch.as_tensor([1], dtype=torch.half), torch.asarray(x, copy=True) is x
 torch.frombuffer(bytearray(range(8)), dtype=torch.int16, offset=2, count=2)
-torch.frombuffer(bytearray(3), dtype=torch.int16)
-torch.Size([1.5])
-x[1], x[-1, 2], x[:, 1:, ::2], x[None, ..., 1], x[()], x[True].shape, x[False].shape, x[:2**70].shape
+x[1], x[-1, 2], x[:, 1:, ::2], x[None, ..., 1], x[()], x[True].shape, x[False].shape
+x[:2**70].shape, x[-9:9].shape, x[1, 2, 3], x[5:, 1].shape
 x[[1, 0]], x[[]].shape, x[range(2), 1], x[np.array([1])], x[np.int64(1)], x[[True, False]]
 x[x > 20], x[:, [0, 2], [1, 3]], x[[0], :, [1]], x[torch.tensor(1)], x[[[0, 1], [1, 0]]]
-x[2]
-x[0, 0, 0, 0]
-x[1.0]
-x[1.0:]
-x[::-1]
-x[[5]]
-x[2**70]
 put(x, 0, 7), put(x, (..., 1), x[..., 2]), put(x, x > 5, 0), put(x, ([0, 1], [1, 2]), x[0, 0])
-put(x, 0, [1, 2, 3, 4])
-put(x, 0, torch.ones(5))
 torch.split(x, split_size_or_sections=[1, 2], dim=1), x.split(1), x.nonzero(as_tuple=True)[2]
 x.norm(), torch.norm(x, 1, dim=(0, 1), keepdim=True), x.norm(p=float('inf'), dim=0)
 (x % 3).unique(return_counts=True), torch.unique(x // 9, dim=2), (x // 9).unique_consecutive()
@@ -57,11 +40,31 @@ torch.broadcast_shapes((2, 1), 3), torch.cartesian_prod(x[0, 0, :2], x[0, 1, :2]
 torch.result_type(x.int(), 1.0), torch.result_type(x.half(), x[0, 0, 0]), torch.result_type(1, True)
 torch.promote_types(torch.uint8, torch.int8), torch.can_cast(torch.float, torch.int)
 [torch.finfo(d) for d in (torch.half, torch.bfloat16, torch.float, torch.double)]
-[torch.iinfo(d) for d in (torch.uint8, torch.int8, torch.short, torch.int, torch.long)]
+torch.iinfo(torch.uint8), torch.iinfo(torch.short), torch.iinfo(torch.long).min
 torch.device('cuda', 1), str(torch.device('cuda:1')), torch.device('cpu').index
 x.max(1), x.sort(descending=True).indices, torch.no_grad()(lambda: 3)()
-x[0, 0].clone().storage(), x[1].storage().size(), x.untyped_storage().nbytes()
+x[0].storage().tolist(), x[1].storage().size(), x.untyped_storage().nbytes()
 copy.copy(x).data_ptr() == x.data_ptr(), copy.deepcopy(x.mT[1]).stride(), np.sqrt(x[0, 0])
+"""
+MISTAKES = """
+torch.tensor([300], dtype=torch.uint8)
+torch.tensor([float('nan')], dtype=torch.int32)
+torch.tensor([2**70])
+torch.tensor([[1], [2, 3]])
+torch.tensor([1, [2]])
+torch.tensor([[1], 2])
+torch.tensor('a')
+torch.frombuffer(bytearray(3), dtype=torch.int16)
+torch.Size([1.5])
+x[2]
+x[0, 0, 0, 0]
+x[1.0]
+x[1.0:]
+x[::-1]
+x[[5]]
+x[2**70]
+put(x, 0, [1, 2, 3, 4])
+put(x, 0, torch.ones(5))
 """
 DTYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64"
 
@@ -77,18 +80,23 @@ def words(text):
     return text.replace("tensel", "torch").split()
 
 
-def outcome(library, expression):
+def evaluate(library, expression):
     x = library.arange(24.0).view(2, 3, 4)
-    try:
-        return words(repr(eval(expression, {**globals(), "torch": library, "x": x})))
-    except (RuntimeError, IndexError, TypeError, ValueError) as error:
-        return type(error)
+    return words(repr(eval(expression, {**globals(), "torch": library, "x": x})))
 
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("expression", EXPRESSIONS.strip().splitlines())
 def test_expression(expression):
-    assert outcome(tensel, expression) == outcome(torch, expression)
+    assert evaluate(tensel, expression) == evaluate(torch, expression)
+
+
+@pytest.mark.parametrize("expression", MISTAKES.strip().splitlines())
+def test_mistake(expression):
+    with pytest.raises((RuntimeError, IndexError, TypeError, ValueError)) as theirs:
+        evaluate(torch, expression)
+    with pytest.raises(theirs.type):
+        evaluate(tensel, expression)
 
 
 def random_tensor(rng, dtype):

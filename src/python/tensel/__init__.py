@@ -1,5 +1,7 @@
 """PyTorch's tensors, small and fast. `import tensel as torch` runs tensor code."""
 
+# Importing `typing` would take as long as all of this package, so every module defines its own
+# TYPE_CHECKING.
 # ruff: noqa: F403
 # isort: skip_file
 from math import e as e, inf as inf, nan as nan, pi as pi

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from tensel import _C, _ops
 from tensel._C import Tensor
 from tensel._constants import float32
 from tensel._exchange import from_dlpack
-from tensel._types import Buffer, DeviceLike, DtypeLike
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from tensel._types import Buffer, DeviceLike, DtypeLike
 
 __all__ = ["as_tensor", "asarray", "frombuffer", "tensor"]
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from tensel import _C, _ops
 from tensel._C import Tensor
 from tensel._constants import dtype, uint8
-from tensel._types import Buffer, DeviceLike
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from tensel._types import Buffer, DeviceLike
 
 __all__ = ["from_dlpack", "from_numpy", "to_dlpack"]
 

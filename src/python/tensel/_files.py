@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
-from typing import TypeAlias
 
 from tensel import _C
 from tensel._C import Tensor
-from tensel._types import DeviceLike
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from tensel._types import DeviceLike, Path
 
 __all__ = ["load", "load_metadata", "load_tensors", "save", "save_tensors"]
-
-Path: TypeAlias = "str | bytes | os.PathLike[str] | os.PathLike[bytes]"
 
 
 def load(path: Path, map_location: DeviceLike | None = None, *, mmap: bool = False) -> Tensor:

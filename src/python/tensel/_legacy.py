@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from tensel import _C, _constants, _ops
 from tensel._C import Size, Tensor
 from tensel._constants import dtype as Dtype
 from tensel._creation import tensor
-from tensel._types import DeviceLike
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from tensel._types import DeviceLike
 
 __all__ = [
     "BFloat16Tensor",

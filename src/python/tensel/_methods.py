@@ -6,15 +6,19 @@ One replaces the declared method of its name, whose function form stays in `_ops
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable, Iterator
-from typing import Any
 
 from tensel import _C, _constants, _creation, _exchange, _legacy, _ops, functional
 from tensel import storage as storages
 from tensel._C import Tensor
 from tensel._constants import dtype as Dtype
 from tensel._constants import memory_format as MemoryFormat
-from tensel._types import DeviceLike, DtypeLike, Ints, Number
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    from tensel._types import DeviceLike, DtypeLike, Ints, Number
 
 
 def __repr__(self: Tensor) -> str:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, TypeVar
-
 from tensel import _C
 from tensel._C import Generator, Tensor, default_generator, get_num_threads, set_num_threads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 __all__ = [
     "default_generator",
@@ -24,8 +28,6 @@ __all__ = [
     "set_num_threads",
     "set_rng_state",
 ]
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def manual_seed(seed: int) -> Generator:

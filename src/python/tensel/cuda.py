@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from tensel import _C
-from tensel._types import DeviceLike
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tensel._types import DeviceLike
 
 
 def device_count() -> int:

@@ -5,12 +5,15 @@ A function here, once in `__all__`, replaces the declared one of its name, which
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, Literal, TypeGuard, overload
-
 from tensel import _ops
 from tensel._C import Size, Tensor
-from tensel._types import DtypeLike, Ints
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any, TypeGuard
+
+    from tensel._types import DtypeLike, Ints
 
 __all__ = [
     "atleast_1d",
@@ -109,12 +112,6 @@ def meshgrid(
     return _ops.meshgrid(vectors, indexing="ij" if indexing is None else indexing)
 
 
-@overload
-def nonzero(
-    input: Tensor, *, as_tuple: Literal[False] = False, out: Tensor | None = None
-) -> Tensor: ...
-@overload
-def nonzero(input: Tensor, *, as_tuple: bool) -> Any: ...
 def nonzero(input: Tensor, *, as_tuple: bool = False, out: Tensor | None = None) -> Any:
     """The indices of the elements that are not zero: a row each, or a tensor per dimension."""
     if as_tuple and out is not None:
@@ -134,7 +131,7 @@ def norm(
     if isinstance(p, str):
         if p != "fro":
             raise RuntimeError(f"norm: p must be a number or 'fro', not {p!r}")
-        if isinstance(dim, Sequence) and len(dim) > 2:
+        if isinstance(dim, (list, tuple)) and len(dim) > 2:
             raise RuntimeError(f"norm: 'fro' takes at most 2 dimensions, not {dim}")
         p = 2
     return _ops.norm(input, p, dim, keepdim, dtype=dtype, out=out)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections import namedtuple
-from typing import TYPE_CHECKING, Any
-
 from tensel import _C, _ops
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _classes: dict[tuple[str, str], type] = {}
 
@@ -17,6 +18,8 @@ def _describe(results: Any) -> str:
 
 def _named_results(name: str, fields: str) -> type:
     """Classes are made on first use, which keeps importing quick."""
+    from collections import namedtuple
+
     if (name, fields) not in _classes:
         members = {"__slots__": (), "__repr__": _describe, "__module__": __name__}
         made = type(name, (namedtuple(name, fields),), members)

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any, TypeVar
-
 from tensel import _C, _constants, _ops
 from tensel._C import Tensor
 from tensel._constants import dtype as Dtype
 from tensel._legacy import construct
-from tensel._types import DeviceLike, Number
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any, TypeVar
+
+    from tensel._types import DeviceLike, Number
+
+    _Self = TypeVar("_Self", bound="TypedStorage")
 
 __all__ = [
     "BFloat16Storage",
@@ -27,8 +32,6 @@ __all__ = [
     "UntypedStorage",
     "is_storage",
 ]
-
-_Self = TypeVar("_Self", bound="TypedStorage")
 
 
 class TypedStorage(_C.Storage):

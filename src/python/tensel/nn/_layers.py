@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import TypeVar
 
 from tensel import _ops
 from tensel._C import Tensor
 from tensel._constants import dtype
 from tensel._ops import linear
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from tensel._types import Ints
 
 __all__ = [
     "adaptive_avg_pool2d",
@@ -27,8 +32,6 @@ __all__ = [
     "unfold",
 ]
 
-_T = TypeVar("_T")
-_Ints = int | Sequence[int]
 _REDUCTIONS = ("none", "mean", "sum")
 _SPATIAL_RANKS = {
     "nearest": (1, 2, 3),
@@ -84,10 +87,10 @@ def batch_norm(
 
 def max_pool1d(
     input: Tensor,
-    kernel_size: _Ints,
-    stride: _Ints | None = None,
-    padding: _Ints = 0,
-    dilation: _Ints = 1,
+    kernel_size: Ints,
+    stride: Ints | None = None,
+    padding: Ints = 0,
+    dilation: Ints = 1,
     ceil_mode: bool = False,
     return_indices: bool = False,
 ) -> Tensor | tuple[Tensor, Tensor]:
@@ -98,10 +101,10 @@ def max_pool1d(
 
 def max_pool2d(
     input: Tensor,
-    kernel_size: _Ints,
-    stride: _Ints | None = None,
-    padding: _Ints = 0,
-    dilation: _Ints = 1,
+    kernel_size: Ints,
+    stride: Ints | None = None,
+    padding: Ints = 0,
+    dilation: Ints = 1,
     ceil_mode: bool = False,
     return_indices: bool = False,
 ) -> Tensor | tuple[Tensor, Tensor]:
@@ -121,13 +124,13 @@ def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
 
 
 def unfold(
-    input: Tensor, kernel_size: _Ints, dilation: _Ints = 1, padding: _Ints = 0, stride: _Ints = 1
+    input: Tensor, kernel_size: Ints, dilation: Ints = 1, padding: Ints = 0, stride: Ints = 1
 ) -> Tensor:
     return _ops.im2col(input, kernel_size, dilation, padding, stride)
 
 
-def _per_axis(name: str, value: _T | Sequence[_T], rank: int) -> list[_T]:
-    values = list(value) if isinstance(value, Sequence) else [value] * rank
+def _per_axis(name: str, value: object, rank: int) -> list[Any]:
+    values = list(value) if isinstance(value, (list, tuple)) else [value] * rank
     if len(values) != rank:
         raise ValueError(f"{name} must have a value for each of {rank} dimensions, not {value}")
     return values
@@ -135,7 +138,7 @@ def _per_axis(name: str, value: _T | Sequence[_T], rank: int) -> list[_T]:
 
 def interpolate(
     input: Tensor,
-    size: _Ints | None = None,
+    size: Ints | None = None,
     scale_factor: float | Sequence[float] | None = None,
     mode: str = "nearest",
     align_corners: bool | None = None,
