@@ -1,2 +1,11 @@
 add_executable(first_steps first_steps.cpp)
 target_link_libraries(first_steps PRIVATE tensel::tensel)
+
+# Each of these is also a project of its own that finds the installed library.
+option(TENSEL_MODEL_EXAMPLES "Build the examples that run real models" OFF)
+if(TENSEL_MODEL_EXAMPLES)
+  add_subdirectory(common)
+  add_subdirectory(semantic_search)
+  add_subdirectory(image_classification)
+  add_subdirectory(text_generation)
+endif()
