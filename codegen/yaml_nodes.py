@@ -105,7 +105,9 @@ def read_yaml(path: Path) -> Node:
         root = yaml.compose(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
-        raise DeclarationError(start.below(line), f"bad YAML: {error.problem}") from None
+        # Quoting the line makes a tab or a no-break space visible.
+        text = b"".join(path.read_bytes().splitlines()[line : line + 1]).decode(errors="replace")
+        raise DeclarationError(start.below(line), f"bad YAML: {error.problem}: {text!r}") from None
     except (yaml.YAMLError, OSError) as error:
         raise DeclarationError(start, f"cannot read the file as UTF-8 YAML: {error}") from None
     if root is None:

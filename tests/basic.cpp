@@ -240,7 +240,7 @@ TEST(Operators, TakeTensorsAndNumbersOnEitherSide) {
   EXPECT_TRUE(holds((a & b) ^ (~b | 1), {2}, {-1, -3}));
   EXPECT_TRUE(holds((a > b) & (4 <= b) & (5 > b) & (a != 0), {2}, {1, 0}));
   Tensor c = a.clone();
-  const Tensor alias = c;
+  const Tensor alias = c.view({2});
   ((c += b) *= 2) -= 1;
   EXPECT_TRUE(holds(alias, {2}, {19, -11}));
   EXPECT_THROW(c /= 2, Error);

@@ -1,56 +1,81 @@
-"""Runs clang-tidy on the hand-written C++ of a configured build, or on the named files."""
+"""Runs clang-tidy on the hand-written C++ of a configured build, or on the named files.
+
+Nearly all of clang-tidy's time goes on headers, so it reads neighbouring files as one.
+"""
 
 import argparse
 import json
 import platform
+import re
 import shlex
 import subprocess
 import sys
+import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CHECKED = [ROOT / folder for folder in ("src", "tests", "examples", "benchmarks")]
-# clang-tidy's time goes on headers. SSE4 alone has the shortest intrinsic headers and one pass over
-# each vector file, and delayed parsing skips the templates that a file does not use.
-FLAGS = ["-std=c++20", "-w", "-DTENSEL_NATIVE", "-fdelayed-template-parsing"]
+FILES_TOGETHER = 16
+# One Highway target, with the shortest intrinsic headers, and no templates that nothing uses.
+FLAGS = ["-std=c++20", "-w", "-ferror-limit=0", "-DTENSEL_NATIVE", "-fdelayed-template-parsing"]
 FLAGS += ["-msse4.2"] if platform.machine() == "x86_64" else []
+# Python 3.13's headers do not detect the atomics of clang 14.
+FLAGS += ["-D_Py_USE_GCC_BUILTIN_ATOMICS"]
+
+Flags = tuple[str, ...]
 
 
-def clang_flags(command: str) -> list[str]:
+def clang_flags(command: str) -> Flags:
     """The include folders and definitions of a compile command."""
     words = shlex.split(command.replace("-isystem ", "-isystem"))
-    kept = [word for word in words if word.startswith(("-I", "-isystem", "-D", "-fopenmp"))]
-    return FLAGS + kept
+    return (*FLAGS, *(w for w in words if w.startswith(("-I", "-isystem", "-D", "-fopenmp"))))
 
 
-def check(file: Path, command: str) -> bool:
-    arguments = ["clang-tidy", "--quiet", str(file), "--", *clang_flags(command)]
-    done = subprocess.run(arguments, capture_output=True, text=True)
-    if done.returncode:
-        print(done.stdout or done.stderr, flush=True)
-    return done.returncode == 0
+def findings(flags: Flags, files: list[str]) -> str:
+    if not files:
+        return ""
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
+        print(*(f'#include "{file}"' for file in files), sep="\n", file=joined, flush=True)
+        if len(files) > 1:
+            parse = ["clang++", "-fsyntax-only", *flags, joined.name]
+            if errors := subprocess.run(parse, capture_output=True, text=True).stderr:
+                # Files whose private names clash are checked apart from the others.
+                clashing = re.findall(r"(?m)^(.*\.cpp):\d+:\d+: error", errors)
+                apart = [file for file in files[1:] if file in clashing] or files[1::2]
+                rest = [file for file in files if file not in apart]
+                return findings(flags, rest) + findings(flags, apart)
+        tidy = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", joined.name]
+        done = subprocess.run([*tidy, "--", *flags], capture_output=True, text=True)
+    return (done.stdout or done.stderr) if done.returncode else ""
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("files", nargs="*", type=Path, help="files or folders")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--jobs", type=int, default=1)
     args = parser.parse_args()
 
-    entries = json.loads((args.build / "compile_commands.json").read_text())
     wanted = [file.resolve() for file in args.files] or CHECKED
-    commands = {
-        file: entry["command"]
-        for entry in entries
-        if (file := Path(entry["file"]).resolve()).suffix == ".cpp"
-        and any(file.is_relative_to(path) for path in wanted)
-    }
+    groups: dict[Flags, list[str]] = defaultdict(list)
+    for entry in json.loads((args.build / "compile_commands.json").read_text()):
+        file = Path(entry["file"]).resolve()
+        if file.suffix == ".cpp" and any(file.is_relative_to(path) for path in wanted):
+            groups[clang_flags(entry["command"])].append(str(file))
+    if not groups:
+        sys.exit("the build compiles none of these files")
+
     with ThreadPoolExecutor(args.jobs) as pool:
-        passed = list(pool.map(check, commands, commands.values()))
-    print(f"clang-tidy: {sum(passed)} of {len(passed)} files are clean")
-    return int(not passed or not all(passed))
+        jobs = [
+            pool.submit(findings, flags, files[start : start + FILES_TOGETHER])
+            for flags, files in groups.items()
+            for start in range(0, len(files), FILES_TOGETHER)
+        ]
+        report = "".join(job.result() for job in jobs)
+    print(report or f"clang-tidy: {sum(map(len, groups.values()))} files are clean")
+    return int(bool(report))
 
 
 if __name__ == "__main__":

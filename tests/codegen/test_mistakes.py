@@ -31,6 +31,7 @@ OWN_MISTAKES = [
     (OP + "formula: self\nwraps_numbers: maybe", "expected true or false"),
     (OP + "formula: [self]", "expected text"),
     (OP + "formula: self\ndoc: a: b", "bad YAML"),
+    (OP + "formula:\xa0self: 1: 2", r"formula:\xa0self"),
     (OP.strip(), "exactly one of"),
     (with_signature("f(Tensr self) -> Tensor"), "unknown type 'Tensr'; did you mean 'Tensor'?"),
     (with_signature("f(Tensor self)"), "is not 'name(Type argument"),
