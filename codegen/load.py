@@ -14,7 +14,7 @@ _KEYS_BY_BODY = {
     "reduce": (*_TYPING_KEYS, "formula", "scalar_check"),
     "view": ("scalar_check", "infer_size"),
     "kernel": (*_TYPING_KEYS, "scalar_check", "infer_size", "contiguous", "shape", "kernel_name"),
-    "composite": (*_TYPING_KEYS, "scalar_check", "infer_size", "contiguous"),
+    "composite": (*_TYPING_KEYS, "scalar_check", "infer_size", "contiguous", "out"),
 }
 _KEYS = {*_COMMON_KEYS, *_BODIES, *(key for keys in _KEYS_BY_BODY.values() for key in keys)}
 _VARIANTS = ("function", "method", "inplace", "out")
@@ -59,7 +59,8 @@ def _load_body(kind: str, fields: dict[str, Node], name: str) -> model.Body:
     if kind == "view":
         return model.View(_function_name(node))
     if kind == "composite":
-        return model.Composite(_function_name(node))
+        out = fields["out"].choice("out rule", ("exact", "hint")) if "out" in fields else None
+        return model.Composite(_function_name(node), out)
     devices = tuple(item.choice("device", ("cpu", "cuda")) for item in node.items())
     if "cpu" not in devices:
         raise node.error("every kernel needs a cpu version")

@@ -78,10 +78,12 @@ class _FamilyLowering:
 
     def composite_body(self, op: Operator, composite: Composite) -> list[str]:
         statements, values = prepare_tensors(op)
-        self.declare(
-            "composite", result_type(op), composite.function, inner_parameters(op, "Tensor")
-        )
-        call = f"composite::{composite.function}({', '.join(values.values())});"
+        parameters, arguments = list(inner_parameters(op, "Tensor")), list(values.values())
+        if takes_hint(op):
+            parameters.append(Parameter("const TensorBase*", "hint", "nullptr"))
+            arguments.append("hint_")
+        self.declare("composite", result_type(op), composite.function, parameters)
+        call = f"composite::{composite.function}({', '.join(arguments)});"
         if op.scalar_check and not op.signature.mutates:
             return [*statements, f"auto result_ = {call}", *_returning(op)]
         return [*statements, f"return {call}"]

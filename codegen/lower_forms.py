@@ -16,6 +16,8 @@ def takes_hint(op: Operator) -> bool:
         return True  # With several results, the hint points to a target for each.
     if [result.type for result in op.signature.results] != ["Tensor"]:
         return False
+    if isinstance(op.body, Composite):
+        return op.body.out == "hint"
     # A kernel that meets a bad index has already written part of its result.
     checks_first = not op.signature.of_type("IndexTensor")
     return isinstance(op.body, Kernel) and op.body.shape != "kernel" and checks_first
@@ -100,7 +102,8 @@ class _Overload:
         replaced = dict.fromkeys(options, f"{names[0]}.options()")
         if any(a.name == "dtype" and a.type == "ScalarType?" for a in self.arguments):
             replaced["dtype"] = f"dtype.value_or({names[0]}.dtype())"
-        may_cast = isinstance(self.op.body, Formula | Composite)
+        body = self.op.body
+        may_cast = body.out != "exact" if isinstance(body, Composite) else isinstance(body, Formula)
         casting = f"dispatch::Casting::{'SameCategoryOrHigher' if may_cast else 'Exact'}"
         references = ", ".join(f"const_cast<Tensor&>({name})" for name in names)
         if len(names) == 1:

@@ -123,6 +123,7 @@ class Kernel:
 @dataclass(frozen=True)
 class Composite:
     function: str
+    out: str | None = None  # "exact" refuses an out of another dtype; "hint" passes it to the body.
 
 
 Body = Formula | Reduce | View | Kernel | Composite

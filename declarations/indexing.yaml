@@ -6,12 +6,14 @@ operators:
       NumPy's advanced indexing, with an index tensor, a mask or None for each leading dimension.
       Negative indices count from the end.
     variants: &forms [function, method, out]
+    out: exact
     composite: index
 
   - op: index_select(Tensor self, Dim dim, IndexTensor index) -> Tensor
     doc: The slices along a dimension that a vector of indices picks.
     variants: *forms
     scalar_check: scalar(self)
+    out: exact
     composite: index_select
 
   - op: embedding(Tensor weight, IndexTensor indices, int padding_idx=-1, bool scale_grad_by_freq=False, bool sparse=False) -> Tensor
@@ -23,27 +25,32 @@ operators:
   - op: take(Tensor self, IndexTensor index) -> Tensor
     doc: The elements at positions that count through self in row-major order.
     variants: *forms
+    out: exact
     composite: take
 
   - op: gather(Tensor self, Dim dim, IndexTensor index, *, bool sparse_grad=False) -> Tensor
     doc: For each position of index, the element of self there, but at the index along dim.
     variants: *forms
     scalar_check: scalar(index)
+    out: exact
     composite: gather
 
   - op: take_along_dim(Tensor self, IndexTensor indices, Dim? dim=None) -> Tensor
     doc: Gathers after broadcasting the other dimensions, or from the flattened self without dim.
     variants: *forms
+    out: exact
     composite: take_along_dim
 
   - op: masked_select(Tensor self, MaskTensor mask) -> Tensor
     doc: A vector of the elements where mask is true, after broadcasting the two.
     variants: *forms
+    out: exact
     composite: masked_select
 
   - op: nonzero(Tensor self) -> Tensor
     doc: The coordinates of each nonzero element, one row each, in row-major order.
     variants: *forms
+    out: exact
     composite: nonzero
 
   - op: argwhere(Tensor self) -> Tensor

@@ -3,18 +3,22 @@ doc: One tensor from several.
 operators:
   - op: cat(TensorList tensors, int dim=0) -> Tensor
     doc: Joins tensors along a dimension, in their common dtype. Those of size [0] are skipped.
+    out: hint
     composite: cat
 
   - op: concat(TensorList tensors, int dim=0) -> Tensor
     doc: The same as cat.
+    out: hint
     composite: cat
 
   - op: concatenate(TensorList tensors, int dim=0) -> Tensor
     doc: The same as cat.
+    out: hint
     composite: cat
 
   - op: stack(TensorList tensors, NewDim dim=0) -> Tensor
     doc: Joins tensors of one size along a new dimension.
+    out: hint
     composite: stack
 
   - op: hstack(TensorList tensors) -> Tensor

@@ -38,6 +38,7 @@ operators:
     variants: [function, method, out]
     require: &matrices
       rank(self) >= 2: expected a matrix or a batch of them, not size {shape(self)}
+    out: exact
     composite: tril
 
   - op: tril_(Tensor! self, int diagonal=0) -> Tensor!
@@ -49,6 +50,7 @@ operators:
     doc: Each matrix with zeros below a diagonal. Positive diagonals lie above the main one.
     variants: [function, method, out]
     require: *matrices
+    out: exact
     composite: triu
 
   - op: triu_(Tensor! self, int diagonal=0) -> Tensor!

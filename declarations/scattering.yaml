@@ -13,6 +13,7 @@ operators:
       Writes each element of src that index covers to the same position of self,
       but at the index along dim.
     variants: &with_out [function, method, out]
+    out: exact
     composite: scatter
 
   - op: scatter_(Tensor! self, Dim dim, IndexTensor index, Tensor src) -> Tensor!
@@ -22,6 +23,7 @@ operators:
   - op: scatter(Tensor self, Dim dim, IndexTensor index, Scalar value) -> Tensor
     doc: Scatters one value.
     variants: *with_out
+    out: exact
     composite: scatter
 
   - op: scatter_(Tensor! self, Dim dim, IndexTensor index, Scalar value) -> Tensor!
@@ -31,6 +33,7 @@ operators:
   - op: scatter(Tensor self, Dim dim, IndexTensor index, Tensor src, *, str reduce) -> Tensor
     doc: Scatters with the reduction "add" or "multiply".
     variants: *with_out
+    out: exact
     composite: scatter
 
   - op: scatter_(Tensor! self, Dim dim, IndexTensor index, Tensor src, *, str reduce) -> Tensor!
@@ -40,6 +43,7 @@ operators:
   - op: scatter(Tensor self, Dim dim, IndexTensor index, Scalar value, *, str reduce) -> Tensor
     doc: Scatters one value with the reduction "add" or "multiply".
     variants: *with_out
+    out: exact
     composite: scatter
 
   - op: scatter_(Tensor! self, Dim dim, IndexTensor index, Scalar value, *, str reduce) -> Tensor!
@@ -49,6 +53,7 @@ operators:
   - op: scatter_add(Tensor self, Dim dim, IndexTensor index, Tensor src) -> Tensor
     doc: Scatters by adding.
     variants: *with_out
+    out: exact
     composite: scatter_add
 
   - op: scatter_add_(Tensor! self, Dim dim, IndexTensor index, Tensor src) -> Tensor!
@@ -58,6 +63,7 @@ operators:
   - op: scatter_reduce(Tensor self, Dim dim, IndexTensor index, Tensor src, str reduce, *, bool include_self=True) -> Tensor
     doc: Scatters with the reduction "sum", "prod", "mean", "amax" or "amin".
     variants: *with_out
+    out: exact
     composite: scatter_reduce
 
   - op: scatter_reduce_(Tensor! self, Dim dim, IndexTensor index, Tensor src, str reduce, *, bool include_self=True) -> Tensor!
@@ -67,6 +73,7 @@ operators:
   - op: index_add(Tensor self, Dim dim, IndexTensor index, Tensor source, *, Scalar alpha=1) -> Tensor
     doc: Adds alpha times slice i of source along a dimension to slice index[i] of self.
     variants: *with_out
+    out: exact
     composite: index_add
 
   - op: index_add_(Tensor! self, Dim dim, IndexTensor index, Tensor source, *, Scalar alpha=1) -> Tensor!
@@ -76,6 +83,7 @@ operators:
   - op: index_copy(Tensor self, Dim dim, IndexTensor index, Tensor source) -> Tensor
     doc: Copies slice i of source along a dimension to slice index[i] of self.
     variants: *with_out
+    out: exact
     composite: index_copy
 
   - op: index_copy_(Tensor! self, Dim dim, IndexTensor index, Tensor source) -> Tensor!

@@ -33,7 +33,7 @@ TEST(Cat, UndoesSplitAndChunkAlongEveryDimension) {
   }
 }
 
-TEST(Cat, JoinsContiguousPartsOfEveryLength) {
+TEST(Cat, JoinsPartsOfEveryLength) {
   const std::vector<std::vector<int64_t>> cuts = {
       {1, 1}, {1, 1, 1}, {2, 2}, {3, 0, 1}, {1, 1, 1, 1, 1, 1, 1}, {5, 30}, {300, 211}};
   on_every_target([&] {
@@ -44,6 +44,7 @@ TEST(Cat, JoinsContiguousPartsOfEveryLength) {
         for (const int64_t rows : {int64_t{1}, int64_t{7}, 70001 / columns}) {
           const Tensor whole = counting({rows, columns}).remainder(251).to(dtype);
           std::vector<Tensor> parts = whole.split(cut, 1);
+          EXPECT_TRUE(cat(parts, 1).equal(whole)) << dtype << whole.sizes();
           for (Tensor& part : parts) part = part.contiguous();
           EXPECT_TRUE(cat(parts, 1).equal(whole)) << dtype << whole.sizes();
         }
@@ -71,7 +72,10 @@ TEST(Cat, KeepsChannelsLast) {
 }
 
 TEST(Cat, OutMayBeAnInput) {
+  const Tensor out = counting({4});
+  EXPECT_TRUE(holds(cat_out(out, {out.slice(0, 2), out.slice(0, 0, 2)}), {4}, {2, 3, 0, 1}));
   const Tensor t = counting({2});
+  EXPECT_TRUE(holds(cat_out(out, {t, t}), {4}, {0, 1, 0, 1}));
   EXPECT_TRUE(holds(cat_out(t, {t, t}), {4}, {0, 1, 0, 1}));
 }
 

@@ -19,7 +19,8 @@ TEST(Flip, MatchesSelectingInReverse) {
           Tensor expected = t;
           for (const int64_t d : dims)
             expected = expected.index_select(d, arange(t.size(d) - 1, -1, -1));
-          EXPECT_TRUE(t.flip(dims).equal(expected)) << t.sizes() << dtype << bits;
+          on_every_target(
+              [&] { EXPECT_TRUE(t.flip(dims).equal(expected)) << t.sizes() << dtype << bits; });
         }
       }
     }

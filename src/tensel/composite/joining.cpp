@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "tensel/composite/windows.h"
-#include "tensel/dispatch/arguments.h"
+#include "tensel/dispatch/results.h"
 
 namespace tensel::composite {
 namespace {
@@ -11,7 +11,9 @@ namespace {
 /// What the inputs of a join decide together.
 struct Inputs {
   explicit Inputs(TensorList tensors)
-      : device(dispatch::list_device(dispatch::as_bases(tensors))), dtype(tensors[0].dtype()) {
+      : tensors(tensors),
+        device(dispatch::list_device(dispatch::as_bases(tensors))),
+        dtype(tensors[0].dtype()) {
     for (const Tensor& tensor : tensors) {
       same_dtype &= tensor.dtype() == dtype;
       contiguous &= tensor.is_contiguous();
@@ -19,6 +21,18 @@ struct Inputs {
     }
   }
 
+  /// `*hint` if the result can be written straight there, or else a new tensor.
+  Tensor make_result(IntList sizes, MemoryFormat format, const TensorBase* hint) const {
+    const auto overlaps = [=](const Tensor& tensor) {
+      return may_overlap(tensor.impl(), hint->impl());
+    };
+    if (hint == nullptr || std::ranges::any_of(tensors, overlaps)) {
+      return allocate_in(format, sizes, dtype, device);
+    }
+    return dispatch::make_result({sizes, dtype, packed_strides(sizes, format)}, device, hint);
+  }
+
+  TensorList tensors;
   Device device;
   ScalarType dtype;
   bool same_dtype = true;
@@ -101,7 +115,7 @@ Tensor cat_at_least(TensorList tensors, int64_t dim, int64_t rank,
 
 }  // namespace
 
-Tensor cat(TensorList tensors, int64_t dim) {
+Tensor cat(TensorList tensors, int64_t dim, const TensorBase* hint) {
   const Inputs inputs(tensors);
   const Tensor* model = nullptr;
   for (const Tensor& tensor : tensors) {
@@ -113,7 +127,7 @@ Tensor cat(TensorList tensors, int64_t dim) {
   dim = wrap_dim(dim, model->dim());
 
   const MemoryFormat format = common_format(tensors);
-  Tensor result = allocate_in(format, cat_sizes(tensors, *model, dim), inputs.dtype, inputs.device);
+  Tensor result = inputs.make_result(cat_sizes(tensors, *model, dim), format, hint);
   bool packed = inputs.contiguous;
   if (format != MemoryFormat::Contiguous) {
     packed = true;
@@ -136,7 +150,7 @@ Tensor cat(TensorList tensors, int64_t dim) {
   return result;
 }
 
-Tensor stack(TensorList tensors, int64_t dim) {
+Tensor stack(TensorList tensors, int64_t dim, const TensorBase* hint) {
   TENSEL_CHECK(!tensors.empty(), "expected at least one tensor");
   const Inputs inputs(tensors);
   DimVector sizes(tensors[0].sizes());
@@ -148,10 +162,10 @@ Tensor stack(TensorList tensors, int64_t dim) {
     std::vector<Tensor> slices;
     slices.reserve(tensors.size());
     for (const Tensor& tensor : tensors) slices.push_back(tensor.unsqueeze(dim));
-    return composite::cat(slices, dim);
+    return composite::cat(slices, dim, hint);
   }
   sizes.insert_at(dim, tensors.ssize());
-  Tensor result = allocate(sizes, inputs.dtype, inputs.device);
+  Tensor result = inputs.make_result(sizes, MemoryFormat::Contiguous, hint);
   internal::join_rows_(result, tensors, rows_outside(sizes, dim, MemoryFormat::Contiguous));
   return result;
 }

@@ -84,9 +84,8 @@ Tensor constant_pad_nd(const Tensor& self, IntList pad, const Scalar& value) {
   if (std::ranges::all_of(pad, [](int64_t length) { return length <= 0; })) {
     return margins.cropped(self).clone();
   }
-  // A value that fill_ would refuse is refused here.
-  if (!value.fits(self.dtype())) tensel::scalar_tensor(value, self.dtype());
-  return padded(self, margins, kConstant, value, suggested_format(self));
+  const Scalar element = tensel::scalar_tensor(value, self.dtype()).item();
+  return padded(self, margins, kConstant, element, suggested_format(self));
 }
 
 Tensor pad(const Tensor& self, IntList pad, std::string_view mode, std::optional<double> value) {

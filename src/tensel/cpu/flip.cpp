@@ -1,32 +1,26 @@
 // A flip is a copy whose source strides may be negative.
 #include <algorithm>
 
+#include "tensel/cpu/flip_items.h"
 #include "tensel/cpu/move_bytes.h"
 #include "tensel/cpu/tiling.h"
 #include "tensel/ops/kernels/rearranging.h"
 #include "tensel/runtime/highway_targets.h"
 #include "tensel/runtime/parallel.h"
-// After highway_targets.h. Every target's byte shuffle spans 16 bytes, so the baseline serves all.
-#include <hwy/highway.h>
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tensel/cpu/flip.cpp"
+#include <hwy/foreach_target.h>
+
+#include "tensel/math/lanes.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace tensel::cpu {
+namespace tensel::cpu::HWY_NAMESPACE {
 namespace {
 
+namespace lanes = math::HWY_NAMESPACE;
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr int64_t kShuffleBytes = 16;
-
-/// Rows of items, to be written one after another. An item is bytes that stay in order.
-struct Items {
-  char* out;
-  const char* in;
-  int64_t bytes;
-  int64_t columns, column_stride;
-  int64_t rows, row_stride;
-
-  int64_t row_bytes() const { return columns * bytes; }
-};
 
 /// Reverses the items within each whole run of `columns` that 16 bytes hold.
 class Reversal {
@@ -55,7 +49,7 @@ class Reversal {
   hn::Vec<Bytes> picks_;
 };
 
-void copy_items(const Items& items, int64_t first_column = 0) {
+void copy_items(const FlippedItems& items, int64_t first_column = 0) {
   visit_mover(items.bytes, [&](auto move) {
     const auto [out, in, bytes, columns, column_stride, rows, row_stride] = items;
     for (int64_t r = 0; r < rows; ++r) {
@@ -67,7 +61,7 @@ void copy_items(const Items& items, int64_t first_column = 0) {
 }
 
 /// For adjacent rows that are shorter than a shuffle, such as RGB to BGR.
-void reverse_short_rows(Items items) {
+void reverse_short_rows(FlippedItems items) {
   const int64_t row_bytes = items.row_bytes();
   const int64_t runs = kShuffleBytes / row_bytes;
   const Reversal reverse(items.bytes, items.columns, runs, 0);
@@ -83,7 +77,7 @@ void reverse_short_rows(Items items) {
   copy_items(items);
 }
 
-void reverse_long_rows(const Items& items) {
+void reverse_long_rows(const FlippedItems& items) {
   const int64_t row_bytes = items.row_bytes();
   const int64_t columns = kShuffleBytes / items.bytes;
   const int64_t step = columns * items.bytes;
@@ -100,17 +94,41 @@ void reverse_long_rows(const Items& items) {
   if (step != kShuffleBytes) copy_items(items, steps * columns);
 }
 
-void flip_items(const Items& items) {
+/// For rows of at least one vector of items that are each a T.
+template <class T>
+void reverse_lanes(const FlippedItems& items) {
+  constexpr int64_t kStep = lanes::kLanes<T>;
+  const int64_t last = items.columns - kStep;
+  for (int64_t r = 0; r < items.rows; ++r) {
+    T* out = reinterpret_cast<T*>(items.out + r * items.row_bytes());
+    const T* in = reinterpret_cast<const T*>(items.in + r * items.row_stride) - (kStep - 1);
+    const auto reverse = [=](int64_t c) HWY_ATTR {
+      lanes::store(hn::Reverse(lanes::Tag<T>(), lanes::load(in - c)), out + c);
+    };
+    for (int64_t c = 0; c < last; c += kStep) reverse(c);
+    reverse(last);
+  }
+}
+
+void flip_items(const FlippedItems& items, int64_t width) {
   constexpr int64_t kTooFewToShuffle = 32;
   if (items.column_stride != -items.bytes || 2 * items.bytes > kShuffleBytes ||
       items.columns * items.rows < kTooFewToShuffle) {
     return copy_items(items);
+  }
+  if (items.bytes == width && width >= 4 && items.row_bytes() >= lanes::kLanes<uint8_t>) {
+    return width == 4 ? reverse_lanes<uint32_t>(items) : reverse_lanes<uint64_t>(items);
   }
   if (items.row_bytes() >= kShuffleBytes) return reverse_long_rows(items);
   items.row_stride == items.row_bytes() ? reverse_short_rows(items) : copy_items(items);
 }
 
 }  // namespace
+}  // namespace tensel::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tensel::cpu {
 
 void flip(const TensorBase& result, const TensorBase& self, DimSet dims) {
   IterationPlan plan(self.sizes(), 2);
@@ -151,12 +169,13 @@ void flip(const TensorBase& result, const TensorBase& self, DimSet dims) {
       if (cuts_items) {
         std::memcpy(out, in, walk.columns() * bytes);
       } else {
-        flip_items(
-            {out, in, bytes, walk.columns(), plan.strides[1][0], walk.rows(), plan.strides[1][1]});
+        TENSEL_FOR_TARGET(flip_items)
+        ({out, in, bytes, walk.columns(), plan.strides[1][0], walk.rows(), plan.strides[1][1]},
+         self.element_size());
       }
     }
   });
 }
 
 }  // namespace tensel::cpu
-HWY_AFTER_NAMESPACE();
+#endif

@@ -8,7 +8,7 @@ namespace {
 constexpr int64_t kTileElements = 8192;
 constexpr int64_t kMergedIndices = kBlockBytes / sizeof(int64_t);
 
-/// Sums the byte offsets that the current tile's indices stand for into `offsets`, once for each
+/// Sums the element offsets that the current tile's indices stand for into `offsets`, once for each
 /// place where they can differ.
 Tile merge_indices(const IndexPlan& plan, const Tiling& tiling, const TileWalk& walk,
                    int64_t* offsets) {
@@ -18,17 +18,32 @@ Tile merge_indices(const IndexPlan& plan, const Tiling& tiling, const TileWalk& 
   for (int k = 0; k < plan.index_count(); ++k) {
     const Tile index = walk.tile(IndexPlan::kFirstIndex + k).tile;
     const IndexedDim along = plan.along[k];
+    const int64_t step = along.stride / element_size(plan.dtypes[IndexPlan::kIndexed]);
     for (int64_t r = 0; r < rows; ++r) {
       const char* row = index.data + r * index.row_stride;
+#pragma GCC unroll 4
       for (int64_t c = 0; c < columns; ++c) {
         const int64_t position = along.position(index_at(row + c * index.column_stride));
-        offsets[r * columns + c] += position * along.stride;
+        offsets[r * columns + c] += position * step;
       }
     }
   }
   constexpr int64_t kWidth = sizeof(int64_t);
   return {reinterpret_cast<char*>(offsets), columns > 1 ? kWidth : 0,
           rows > 1 ? columns * kWidth : 0};
+}
+
+/// When each row touches a few bytes of many indexed cache lines, narrow strips of columns let the
+/// following rows find those lines still in the cache.
+int64_t strip_columns(const IndexPlan& plan) {
+  constexpr int64_t kCachedBytes = 512 << 10;
+  const int64_t* strides = plan.strides[IndexPlan::kIndexed];
+  const IndexedDim& along = plan.along[0];
+  const int64_t width = element_size(plan.dtypes[IndexPlan::kIndexed]);
+  const bool has_whole_rows = strides[0] == width && plan.indices_are_constant(0);
+  if (strides[0] == 0 || strides[1] != 0 || has_whole_rows || plan.sizes[1] < along.size / 8)
+    return INT64_MAX;
+  return std::max<int64_t>(kCachedBytes / width / along.size / 16 * 16, 16);
 }
 
 void check_run(const char* data, int64_t stride, int64_t count, const IndexedDim& along) {
@@ -84,7 +99,12 @@ IndexedTiles::IndexedTiles(const IndexPlan& plan) : plan_(plan), tiling_{0, 1, 0
   const int64_t capacity = merges && !plan.indices_are_constant(0) ? kMergedIndices : kTileElements;
   tiling_.columns = std::min(sizes[0], capacity);
   tiling_.rows = std::min(sizes[tiling_.row_dim], capacity / tiling_.columns);
-  if (merges) tiling_.rows = std::min(tiling_.rows, kMergedIndices);
+  if (merges) {
+    tiling_.rows = std::min(tiling_.rows, kMergedIndices);
+  } else if (const int64_t strip = strip_columns(plan); tiling_.row_dim == 1 && strip < sizes[0]) {
+    tiling_.columns = strip;
+    tiling_.rows = sizes[1];
+  }
 }
 
 void IndexedTiles::visit(int64_t first, int64_t last,
@@ -102,7 +122,7 @@ void IndexedTiles::visit(int64_t first, int64_t last,
     if (plan_.index_count() > 1) {
       tile.index = merge_indices(plan_, tiling_, walk, offsets);
       tile.along.size = INT64_MAX;
-      tile.along.stride = 1;
+      tile.along.stride = tile.width;
     }
     body(tile);
   }

@@ -21,7 +21,8 @@ void gather_tile(const IndexedTile& tile) {
     swapped.swap_axes();
     return gather_tile(swapped);
   }
-  if (tile.index.column_stride == 0 && tile.columns >= kLongRow) {
+  if (tile.index.column_stride == 0 && tile.columns >= kLongRow &&
+      tile.dense.column_stride == tile.width) {
     for (RowPairs rows(tile); rows.next();) {
       copy_tile({rows.dense(), tile.dense.column_stride, 0},
                 {rows.indexed(), tile.indexed.column_stride, 0}, tile.columns, 1, tile.width);

@@ -110,11 +110,15 @@ class Shift {
     if (i == rank_) return write_box(out, in, extents);
     const Axis axis = axes_[i];
     const bool is_constant = in == constant();
-    const int64_t ends[] = {axis.before, axis.before + axis.source_size, axis.last};
-    int64_t start = axis.first;
-    for (int part = 0; part < 3; ++part) {
-      const int64_t end = is_constant ? axis.last : std::min(ends[part], axis.last);
-      if (end <= start) continue;
+    const int64_t middle_end = axis.before + axis.source_size;
+    const int64_t bounds[] = {
+        axis.first, is_constant ? axis.first : std::clamp(axis.before, axis.first, axis.last),
+        is_constant ? axis.last : std::clamp(middle_end, axis.first, axis.last), axis.last};
+    // The middle goes first: it brings the block into the cache in order.
+    for (const int part : {1, 0, 2}) {
+      const int64_t start = bounds[part];
+      const int64_t end = bounds[part + 1];
+      if (end == start) continue;
       const int64_t position =
           is_constant ? -1 : position_inside(start - axis.before, axis.source_size, border_);
       const int64_t step = part == 1 || border_ == kCircular ? 1 : border_ == kReflect ? -1 : 0;
@@ -122,7 +126,6 @@ class Shift {
       write_boxes(i + 1, out + start * axis.whole.out_stride,
                   position < 0 ? constant() : in + position * axis.whole.in_stride,
                   end - start > 1 ? extents + 1 : extents);
-      start = end;
     }
   }
 

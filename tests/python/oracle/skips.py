@@ -122,6 +122,13 @@ SKIPS = [
         "elements share memory",
         _first_overlaps_itself,
     ),
+    Skip(
+        "an output of another size is resized, whatever its strides",
+        "index_select",
+        "accepts",
+        "more than one element of the written-to tensor",
+    ),
+    Skip("PyTorch cannot flatten a strided input", "take_along_dim", "accepts", "view size is not"),
     Skip("PyTorch has no kernel for the dtype", ".*", "accepts", "not implemented for '"),
     Skip(
         "an output may overlap an input",

@@ -20,6 +20,7 @@ __all__ = [
     "adaptive_avg_pool2d",
     "batch_norm",
     "cross_entropy",
+    "embedding",
     "grid_sample",
     "interpolate",
     "l1_loss",
@@ -64,6 +65,25 @@ def log_softmax(
     input: Tensor, dim: int | None = None, _stacklevel: int = 3, dtype: dtype | None = None
 ) -> Tensor:
     return _ops.log_softmax(input, _class_dim(input, dim), dtype)
+
+
+def embedding(
+    input: Tensor,
+    weight: Tensor,
+    padding_idx: int | None = None,
+    max_norm: float | None = None,
+    norm_type: float = 2.0,
+    scale_grad_by_freq: bool = False,
+    sparse: bool = False,
+) -> Tensor:
+    """The row of weight for each index. max_norm first shrinks those rows in weight itself."""
+    rows = _ops.embedding(weight, input)
+    if max_norm is None:
+        return rows
+    norms = _ops.linalg_vector_norm(rows, norm_type, [-1], True)
+    rows = _ops.where(norms > max_norm, rows * (max_norm / (norms + 1e-7)), rows)
+    weight.index_copy_(0, input.flatten(), rows.reshape(input.numel(), weight.size(1)))
+    return rows
 
 
 def batch_norm(
