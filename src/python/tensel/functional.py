@@ -127,10 +127,12 @@ def norm(
     out: Tensor | None = None,
     dtype: DtypeLike | None = None,
 ) -> Tensor:
-    """The p-norm over `dim`, or over all elements. "fro" is the 2-norm."""
+    """The p-norm over `dim`, or over all elements. "fro" is the 2-norm, "nuc" the nuclear one."""
+    if p == "nuc":
+        return _ops.linalg_norm(input, "nuc", dim, keepdim, dtype=dtype, out=out)
     if isinstance(p, str):
         if p != "fro":
-            raise RuntimeError(f"norm: p must be a number or 'fro', not {p!r}")
+            raise RuntimeError(f"norm: p must be a number, 'fro' or 'nuc', not {p!r}")
         if isinstance(dim, (list, tuple)) and len(dim) > 2:
             raise RuntimeError(f"norm: 'fro' takes at most 2 dimensions, not {dim}")
         p = 2

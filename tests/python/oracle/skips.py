@@ -48,6 +48,28 @@ def _where(test):
 
 SKIPS = [
     Skip(
+        "PyTorch returns a tensor with gaps when asked for a contiguous one",
+        "to|b?float(16)?|bool|byte|char|double|half|int|long|short",
+        "view",
+        when=lambda case: (
+            case.kwargs.get("memory_format") == torch.contiguous_format
+            and not case.args[0].is_contiguous()
+        ),
+    ),
+    Skip(
+        "sinc of a whole number is 0, where PyTorch's rounding error has a sign",
+        "sinc",
+        "values",
+        "0.0 is not -?0.0,",
+        elements=_where(lambda x: x == x.round()),
+    ),
+    Skip(
+        "an out tensor of a wider dtype is accepted",
+        "aminmax|gather|multinomial",
+        "accepts",
+        "out tensor to have dtype|expects Long tensor out",
+    ),
+    Skip(
         "one operand must be a tensor",
         r"add|sub(tract)?|mul(tiply)?|(true_|floor_)?div(ide)?(\..*)?",
         "raises",
@@ -56,7 +78,7 @@ SKIPS = [
     ),
     Skip(
         "a new result is laid out like the first operand",
-        r"__r\w+__|rsub|ldexp",
+        r"__r\w+__|rsub|ldexp|nn.functional.logsigmoid",
         "strides",
         when=lambda case: "in-place" not in case.form,
     ),

@@ -63,7 +63,7 @@ _CALLS = {
     "einsum": lambda lib, tensors, equation: lib.einsum(equation, tensors),
     "where": lambda lib, x, condition, other, **kw: lib.where(condition, x, other, **kw),
     "normal.in_place": lambda lib, x, *args, **kw: x.normal_(*args, **kw),
-    "normal.number_mean": lambda lib, std, mean, **kw: lib.normal(mean, std, **kw),
+    "normal.number_mean": lambda lib, a, b, *size, **kw: lib.normal(b, a, *size, **kw),
     "uniform": lambda lib, x, *args, **kw: x.uniform_(*args, **kw),
     "exponential": lambda lib, x, *args, **kw: x.exponential_(*args, **kw),
     "nn.functional.embedding": lambda lib, weight, index, **kw: lib.nn.functional.embedding(

@@ -81,9 +81,9 @@ def threshold(input: Tensor, threshold: float, value: float, inplace: bool = Fal
     return (_ops.threshold_ if inplace else _ops.threshold)(input, threshold, value)
 
 
-def logsigmoid(input: Tensor) -> Tensor:
+def logsigmoid(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """log(sigmoid(x))."""
-    return _ops.log_sigmoid(input)
+    return _ops.log_sigmoid(input, out=out)
 
 
 def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
