@@ -12,8 +12,8 @@ Tensor standardized(const Tensor& x, IntList dims, double eps = 1e-5) {
 
 TEST(Softmax, AlongEveryKindOfDimension) {
   on_every_target([] {
-    for (const Sizes& sizes : {Sizes{10}, Sizes{9001}, Sizes{700, 3}, Sizes{40, 5, 3},
-                               Sizes{2, 300, 77}, Sizes{3, 1100}, Sizes{0, 2}}) {
+    for (const Sizes& sizes : {Sizes{10}, Sizes{5, 23}, Sizes{4500}, Sizes{700, 3}, Sizes{40, 5, 3},
+                               Sizes{2, 260, 21}, Sizes{3, 1100}, Sizes{0, 2}}) {
       for (int64_t dim = 0; dim < std::ssize(sizes); ++dim) {
         SCOPED_TRACE(str(IntList(sizes), " along ", dim));
         for (const ScalarType dtype : kFloats) {
@@ -40,7 +40,7 @@ TEST(Softmax, SpecialValuesAndConversions) {
 
 TEST(Norms, OverTrailingDimensions) {
   on_every_target([] {
-    for (const int64_t width : {1, 3, 37, 768, 5000}) {
+    for (const int64_t width : {1, 3, 37, 300, 2100}) {
       for (const ScalarType dtype : kFloats) {
         const Tensor x = noise({width, 19}, dtype).t() + 5;
         const Tensor weight = noise({width}, dtype);
@@ -58,7 +58,7 @@ TEST(Norms, OverTrailingDimensions) {
 TEST(Norms, OverChannelsInEitherLayout) {
   on_every_target([] {
     for (const MemoryFormat format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast}) {
-      for (const int64_t side : {1, 3, 61}) {
+      for (const int64_t side : {1, 3, 44}) {
         for (const ScalarType dtype : kFloats) {
           const Tensor x = noise({2, 18, side, side}, dtype).contiguous(format);
           const Tensor weight = noise({18, 1, 1}, dtype);

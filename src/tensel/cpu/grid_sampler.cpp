@@ -1,41 +1,13 @@
 // For a block of points, finds the offset and weight of each neighbour, then gathers each channel.
+#include "tensel/cpu/grid_sampler.h"
+
+#include <cstring>
+
 #include "tensel/cpu/copy.h"
 #include "tensel/cpu/staging.h"
 #include "tensel/ops/kernels/resampling.h"
 #include "tensel/runtime/highway_targets.h"
 #include "tensel/runtime/parallel.h"
-
-#ifndef TENSEL_CPU_GRID_SAMPLER_ONCE_
-#define TENSEL_CPU_GRID_SAMPLER_ONCE_
-namespace tensel::cpu {
-namespace {
-
-enum class Interpolation : uint8_t { Linear, Nearest, Cubic };
-enum class Padding : uint8_t { Zeros, Border, Reflection };
-
-constexpr int64_t kPoints = 64;
-
-/// Up to kPoints points in one sample. Axes are in the grid's order: x, y, z.
-struct Sampling {
-  Interpolation interpolation;
-  Padding padding;
-  bool align_corners;
-  int64_t rank;
-  int64_t sizes[3];
-  int64_t strides[3];
-  int64_t channels;
-  int64_t channel_stride;
-  int64_t out_stride;
-  const void* input;
-  const void* coordinates;  ///< kPoints for each axis.
-  void* out;
-  int64_t points;
-};
-
-}  // namespace
-}  // namespace tensel::cpu
-#endif
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tensel/cpu/grid_sampler.cpp"
 #include <hwy/foreach_target.h>
@@ -58,7 +30,13 @@ struct Neighbours {
   int64_t count;
 };
 
-/// Brings a position into [0, size - 1], unless the padding is zeros. NaN becomes 0.
+/// To [0, last]. NaN becomes 0.
+template <class T>
+HWY_INLINE Vec<T> clamped(Vec<T> position, T last) {
+  return hn::Min(hn::IfThenElseZero(hn::Gt(position, splat<T>(0)), position), splat(last));
+}
+
+/// Brings a position into the input, unless the padding is zeros.
 template <class T>
 HWY_INLINE Vec<T> padded(const Sampling& sampling, Vec<T> position, T size) {
   if (sampling.padding == Padding::Zeros) return position;
@@ -69,7 +47,7 @@ HWY_INLINE Vec<T> padded(const Sampling& sampling, Vec<T> position, T size) {
     const Vec<T> rest = distance - hn::Floor(distance / period) * period;
     position = hn::Min(rest, period - rest) + low;
   }
-  return hn::Min(hn::IfThenElseZero(hn::Gt(position, splat<T>(0)), position), splat(size - 1));
+  return clamped(position, size - 1);
 }
 
 /// The weight of the neighbour `distance` away, which is near if that is at most 1.
@@ -82,10 +60,13 @@ HWY_INLINE Vec<T> cubic(Vec<T> distance, bool near) {
 }
 
 /// Splits each neighbour found so far into its neighbours along one more axis.
-template <class T>
-HWY_FLATTEN void add_axis(Neighbours<T>& found, const Sampling& sampling, int64_t axis) {
-  const Interpolation mode = sampling.interpolation;
-  const int64_t taps = mode == Interpolation::Cubic ? 4 : mode == Interpolation::Linear ? 2 : 1;
+template <class T, Interpolation kMode>
+HWY_NOINLINE HWY_FLATTEN void add_axis(Neighbours<T>& found, const Sampling& given, int64_t axis) {
+  const Sampling sampling = given;
+  const int64_t count = found.count;
+  constexpr int64_t kTaps = kMode == Interpolation::Cubic    ? 4
+                            : kMode == Interpolation::Linear ? 2
+                                                             : 1;
   const auto size = static_cast<T>(sampling.sizes[axis]);
   const Vec<T> one = splat<T>(1);
   const Vec<T> scale = splat((sampling.align_corners ? size - 1 : size) / 2);
@@ -96,59 +77,91 @@ HWY_FLATTEN void add_axis(Neighbours<T>& found, const Sampling& sampling, int64_
     const int64_t i = at.index;
     Vec<T> position =
         hn::MulAdd(at.load(coordinates) + one, scale, splat<T>(sampling.align_corners ? 0 : -0.5));
-    if (mode != Interpolation::Cubic) position = padded(sampling, position, size);
-    const Vec<T> left = mode == Interpolation::Nearest ? hn::Round(position) : hn::Floor(position);
+    if (kMode != Interpolation::Cubic) position = padded(sampling, position, size);
+    const Vec<T> left = kMode == Interpolation::Nearest ? hn::Round(position) : hn::Floor(position);
     const Vec<T> fraction = position - left;
     // The first tap goes last, as it overwrites the neighbours that all taps start from.
-    for (int64_t tap = taps - 1; tap >= 0; --tap) {
+#pragma GCC unroll 4
+    for (int64_t tap = kTaps - 1; tap >= 0; --tap) {
       Vec<T> place = left + splat(static_cast<T>(tap));
-      Vec<T> weight = taps == 1 ? one : tap == 0 ? one - fraction : fraction;
-      if (mode == Interpolation::Cubic) {
+      Vec<T> weight = kTaps == 1 ? one : tap == 0 ? one - fraction : fraction;
+      if (kMode == Interpolation::Cubic) {
         place = padded(sampling, place - one, size);
         weight = cubic<T>(hn::Abs(splat(static_cast<T>(tap - 1)) - fraction), tap == 1 || tap == 2);
       }
-      const auto inside = hn::And(hn::Ge(place, splat<T>(0)), hn::Lt(place, splat(size)));
-      const auto index =
-          hn::Min(hn::ConvertTo(Tag<Index<T>>(), hn::IfThenElseZero(inside, place)), last);
+      auto inside = hn::And(hn::Ge(place, splat<T>(0)), hn::Lt(place, splat(size)));
+      place = hn::IfThenElseZero(inside, place);
+      if (kMode == Interpolation::Linear && sampling.in_pairs && axis == 0) {
+        place = clamped(left, size - 2) + splat(static_cast<T>(tap));
+        weight = hn::IfThenElse(hn::Eq(place, left), one - fraction, fraction);
+        inside = hn::Or(hn::Eq(place, left), hn::Eq(place, left + one));
+      }
+      const auto index = hn::Min(hn::ConvertTo(Tag<Index<T>>(), place), last);
       const auto offset = lanes::mul(index, stride);
       const Vec<T> kept = hn::VecFromMask(Tag<T>(), inside);
-      for (int64_t n = 0; n < found.count; ++n) {
+      for (int64_t n = 0; n < count; ++n) {
         lanes::store(axis == 0 ? offset : offset + lanes::load(found.offsets[n] + i),
-                     found.offsets[tap * found.count + n] + i);
+                     found.offsets[tap * count + n] + i);
         lanes::store(axis == 0 ? kept : hn::And(kept, lanes::load(found.inside[n] + i)),
-                     found.inside[tap * found.count + n] + i);
+                     found.inside[tap * count + n] + i);
         lanes::store(axis == 0 ? weight : weight * lanes::load(found.weights[n] + i),
-                     found.weights[tap * found.count + n] + i);
+                     found.weights[tap * count + n] + i);
       }
     }
   });
-  found.count *= taps;
+  found.count *= kTaps;
+}
+
+/// Copies `Run` elements from each offset, for `count` rounded up to whole vectors. Gather
+/// instructions are no faster than this, and on many processors much slower.
+template <int Run, class T>
+HWY_INLINE void gather(T* values, const T* plane, const Index<T>* offsets, int64_t count) {
+  for (int64_t i = 0; i < count; i += kLanes<T>) {
+#pragma GCC unroll 16
+    for (int64_t lane = 0; lane < kLanes<T>; ++lane) {
+      std::memcpy(values + (i + lane) * Run, plane + offsets[i + lane], Run * sizeof(T));
+      asm("" ::: "memory");  // Keeps compilers from assembling vectors lane by lane.
+    }
+  }
 }
 
 template <class T>
-void sample_points(const Sampling& sampling) {
+HWY_NOINLINE void sample_points(const Sampling& sampling) {
   HWY_ALIGN Neighbours<T> found;
-  HWY_ALIGN T values[16][kPoints];
+  HWY_ALIGN T values[16 * kPoints];
   found.count = 1;
-  for (int64_t axis = 0; axis < sampling.rank; ++axis) add_axis(found, sampling, axis);
+  for (int64_t axis = 0; axis < sampling.rank; ++axis) {
+    switch (sampling.interpolation) {
+      case Interpolation::Linear: add_axis<T, Interpolation::Linear>(found, sampling, axis); break;
+      case Interpolation::Nearest:
+        add_axis<T, Interpolation::Nearest>(found, sampling, axis);
+        break;
+      case Interpolation::Cubic: add_axis<T, Interpolation::Cubic>(found, sampling, axis); break;
+    }
+  }
   for (int64_t channel = 0; channel < sampling.channels; ++channel) {
     const T* plane = static_cast<const T*>(sampling.input) + channel * sampling.channel_stride;
     T* out = static_cast<T*>(sampling.out) + channel * sampling.out_stride;
-    // Gather instructions are no faster than this, and on many processors much slower.
-    for (int64_t n = 0; n < found.count; ++n) {
-      for (int64_t i = 0; i < sampling.points; i += kLanes<T>) {
-#pragma GCC unroll 16
-        for (int64_t lane = 0; lane < kLanes<T>; ++lane)
-          values[n][i + lane] = plane[found.offsets[n][i + lane]];
-      }
+    const bool in_pairs = sampling.in_pairs;
+    for (int64_t n = 0; n < found.count; n += in_pairs ? 2 : 1) {
+      T* row = values + n * kPoints;
+      in_pairs ? gather<2>(row, plane, found.offsets[n], sampling.points)
+               : gather<1>(row, plane, found.offsets[n], sampling.points);
     }
     for_vectors<T>(0, sampling.points, [&](auto at) TENSEL_LANES {
       Vec<T> sum = splat<T>(0);
-      for (int64_t n = 0; n < found.count; ++n) {
-        const Vec<T> value =
-            hn::And(lanes::load(values[n] + at.index), lanes::load(found.inside[n] + at.index));
-        sum = hn::MulAdd(value, lanes::load(found.weights[n] + at.index), sum);
+      const auto add = [&](int64_t n, Vec<T> value) TENSEL_LANES {
+        sum = hn::MulAdd(hn::And(value, lanes::load(found.inside[n] + at.index)),
+                         lanes::load(found.weights[n] + at.index), sum);
+      };
+      for (int64_t n = 0; in_pairs && n < found.count; n += 2) {
+        const Vec<T> lower = lanes::load(values + n * kPoints + 2 * at.index);
+        const Vec<T> upper = lanes::load(values + n * kPoints + 2 * at.index + kLanes<T>);
+        add(n, hn::ConcatEven(Tag<T>(), upper, lower));
+        add(n + 1, hn::ConcatOdd(Tag<T>(), upper, lower));
       }
+      for (int64_t n = 0; !in_pairs && n < found.count; ++n)
+        add(n, lanes::load(values + n * kPoints + at.index));
       at.store(sum, out);
     });
   }
@@ -185,6 +198,8 @@ void grid_sampler(const TensorBase& result, const TensorBase& input, const Tenso
     all.sizes[axis] = source.size(-1 - axis);
     all.strides[axis] = source.stride(-1 - axis);
   }
+  all.in_pairs = all.interpolation == Interpolation::Linear && all.strides[0] == 1 &&
+                 all.sizes[0] >= 2 && all.sizes[0] < (1 << 24);
   all.channels = channels;
   all.channel_stride = source.stride(1);
   all.out_stride = is_direct ? area : kPoints;

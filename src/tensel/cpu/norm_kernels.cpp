@@ -74,14 +74,21 @@ HWY_FLATTEN void normalize_rows(const Block& block, const void* weights, const v
     for (int64_t r = 0; r < rows; ++r, in += block.stride, out += block.stride) {
       const Vec<T> mean = splat(means[r]);
       const Vec<T> scale = splat(1 / std::sqrt(variances[r] + static_cast<T>(eps)));
-      for_vectors<T>(0, count, [&](auto at) TENSEL_LANES {
-        __builtin_prefetch(in + at.index + lookahead);
-        __builtin_prefetch(out + at.index + lookahead);
-        Vec<T> value = (at.load(in) - mean) * scale;
-        if (weight != nullptr) value = value * at.load(weight);
-        if (bias != nullptr) value = value + at.load(bias);
-        at.store(value, out);
-      });
+      const auto write = [&](auto finish) TENSEL_LANES {
+        for_vectors<T>(0, count, [&](auto at) TENSEL_LANES {
+          __builtin_prefetch(in + at.index + lookahead);
+          at.store(finish((at.load(in) - mean) * scale, at), out);
+        });
+      };
+      if (weight != nullptr && bias != nullptr) {
+        write([&](Vec<T> value, auto at)
+                  TENSEL_LANES { return hn::MulAdd(value, at.load(weight), at.load(bias)); });
+      } else {
+        write([&](Vec<T> value, auto at) TENSEL_LANES {
+          if (weight != nullptr) return value * at.load(weight);
+          return bias != nullptr ? value + at.load(bias) : value;
+        });
+      }
     }
   }
 }

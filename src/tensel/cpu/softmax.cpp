@@ -54,8 +54,36 @@ HWY_INLINE T sum_weights(T* out, const T* in, int64_t count, T largest, int64_t 
   return static_cast<T>(total);
 }
 
+/// For rows that stay in `Vectors` registers.
+template <class T, int Vectors>
+HWY_NOINLINE HWY_FLATTEN void softmax_short_rows(const Block& block, bool logarithm) {
+  constexpr int kLast = Vectors - 1;
+  const PartialVector<T> tail{kLast * kLanes<T>, block.columns - kLast * kLanes<T>};
+  const T* in = static_cast<const T*>(block.in);
+  T* out = static_cast<T*>(block.out);
+  for (int64_t r = 0; r < block.rows; ++r, in += block.stride, out += block.stride) {
+    Vec<T> scores[Vectors];
+    Vec<T> weights[Vectors];
+    Vec<T> peak = scores[kLast] = tail.load(in, in[0]);
+#pragma GCC unroll 4
+    for (int v = 0; v < kLast; ++v)
+      peak = hn::Max(peak, scores[v] = lanes::load(in + v * kLanes<T>));
+    peak = splat(lanes::fold_lanes<T>(peak, Largest()));
+    Vec<T> sum = weights[kLast] = tail.or_zero(weight_of<T>(scores[kLast] - peak));
+#pragma GCC unroll 4
+    for (int v = 0; v < kLast; ++v) sum = sum + (weights[v] = weight_of<T>(scores[v] - peak));
+    sum = splat(lanes::fold_lanes<T>(sum, Sum()));
+    sum = logarithm ? lanes::log(sum) : splat<T>(1) / sum;
+#pragma GCC unroll 4
+    for (int v = 0; v < Vectors; ++v) {
+      const Vec<T> result = logarithm ? scores[v] - peak - sum : weights[v] * sum;
+      v < kLast ? lanes::store(result, out + v * kLanes<T>) : tail.store(result, out);
+    }
+  }
+}
+
 template <class T, bool kLogarithm>
-HWY_FLATTEN void softmax_rows(const Block& block) {
+HWY_NOINLINE HWY_FLATTEN void softmax_rows(const Block& block) {
   // Each pass waits for the one before, so it is made over several short rows at a time.
   constexpr int64_t kMostRows = 8;
   const int64_t count = block.columns;
@@ -86,7 +114,7 @@ HWY_FLATTEN void softmax_rows(const Block& block) {
 
 /// For at most kMostColumns.
 template <class T>
-HWY_FLATTEN void softmax_columns(const Block& block, bool logarithm) {
+HWY_NOINLINE HWY_FLATTEN void softmax_columns(const Block& block, bool logarithm) {
   const auto [target, source, rows, columns, stride] = block;
   HWY_ALIGN T peaks[kMostColumns];
   HWY_ALIGN T sums[kMostColumns];
@@ -136,11 +164,18 @@ HWY_FLATTEN void softmax_columns(const Block& block, bool logarithm) {
   }
 }
 
+template <class T>
+HWY_INLINE void softmax_by_shape(const Block& block, bool by_columns, bool logarithm) {
+  if (by_columns) return softmax_columns<T>(block, logarithm);
+  if (block.columns <= kLanes<T>) return softmax_short_rows<T, 1>(block, logarithm);
+  if (block.columns <= 2 * kLanes<T>) return softmax_short_rows<T, 2>(block, logarithm);
+  if (block.columns <= 3 * kLanes<T>) return softmax_short_rows<T, 3>(block, logarithm);
+  logarithm ? softmax_rows<T, true>(block) : softmax_rows<T, false>(block);
+}
+
 void softmax_block(const Block& block, bool is_double, bool by_columns, bool logarithm) {
-  if (by_columns)
-    return (is_double ? softmax_columns<double> : softmax_columns<float>)(block, logarithm);
-  if (logarithm) return (is_double ? softmax_rows<double, true> : softmax_rows<float, true>)(block);
-  (is_double ? softmax_rows<double, false> : softmax_rows<float, false>)(block);
+  is_double ? softmax_by_shape<double>(block, by_columns, logarithm)
+            : softmax_by_shape<float>(block, by_columns, logarithm);
 }
 
 }  // namespace

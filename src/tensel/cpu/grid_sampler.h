@@ -1,0 +1,31 @@
+// What grid_sampler asks of an instruction set.
+#pragma once
+
+#include <cstdint>
+
+namespace tensel::cpu {
+
+enum class Interpolation : uint8_t { Linear, Nearest, Cubic };
+enum class Padding : uint8_t { Zeros, Border, Reflection };
+
+inline constexpr int64_t kPoints = 128;
+
+/// Up to kPoints points in one sample. Axes are in the grid's order: x, y, z.
+struct Sampling {
+  Interpolation interpolation;
+  Padding padding;
+  bool align_corners;
+  bool in_pairs;  ///< Whether the two neighbours along x are kept adjacent, to be read as one.
+  int64_t rank;
+  int64_t sizes[3];
+  int64_t strides[3];
+  int64_t channels;
+  int64_t channel_stride;
+  int64_t out_stride;
+  const void* input;
+  const void* coordinates;  ///< kPoints for each axis.
+  void* out;
+  int64_t points;
+};
+
+}  // namespace tensel::cpu
