@@ -1,9 +1,11 @@
 """C++ in pieces, ready for the templates to print."""
 
+import re
 from dataclasses import dataclass
 
 from codegen.formula import Value
 from codegen.model import Operator
+from codegen.primitives import CHEAP_PRIMITIVES
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,12 @@ class Loop:
     wraps_numbers: bool
     categories: frozenset[str] = frozenset()
     runs_alone: bool = False  # Whether it is more than the map of reductions.
+
+    @property
+    def reads_float16(self) -> bool:
+        """Whether the loop is so cheap that converting in separate passes would dominate it."""
+        calls = re.findall(r"m::(\w+)\(", " ".join(self.statements))
+        return self.runs_alone and len(calls) <= 4 and CHEAP_PRIMITIVES.issuperset(calls)
 
     @property
     def masks(self) -> int:

@@ -43,3 +43,9 @@ PRIMITIVES = {
         _FLOATING,
     ),
 }
+
+# About one instruction each.
+CHEAP_PRIMITIVES = frozenset(
+    {"add", "sub", "mul", "div", "fma", "neg", "abs", "minimum", "maximum", "where", "sqrt"}
+    | {"floor", "ceil", "round", "trunc", "eq", "ne", "lt", "le", "gt", "ge"}
+)

@@ -1,7 +1,7 @@
 #include "tensel/cpu/drivers.h"
 #include "tensel/cpu/evaluator.h"
 #include "tensel/runtime/parallel.h"
-#include "tensel/runtime/transposed_dim.h"
+#include "tensel/runtime/plan_layout.h"
 
 namespace tensel::cpu {
 namespace {
@@ -56,7 +56,9 @@ void run_transposition(const IterationPlan& plan) {
 }  // namespace
 
 void run_formula(const Formula& formula, const IterationPlan& plan, ScalarType dtype) {
-  const BoundLoop loop(formula, dtype, plan.operand_count);
+  const ScalarType stored = storage_dtype(plan, formula.masks, dtype);
+  const BoundLoop loop(formula, formula.cpu(stored).run != nullptr ? stored : dtype,
+                       plan.operand_count);
   const bool streaming = should_stream(plan);
   const bool buffered = streaming || Evaluator::needs_buffer(loop, plan);
   const int64_t capacity = buffered ? block_capacity(plan, dtype) : kUnbufferedCapacity;

@@ -6,6 +6,8 @@ namespace tensel::cpu {
 namespace {
 
 constexpr int64_t kWidestVector = 64;
+/// Up to this length, repeating a broadcast row in a buffer beats one call for each row.
+constexpr int64_t kLongestPackedRow = 512;
 
 template <int64_t Piece>
 void copy_ends(char* target, const char* source, int64_t bytes) {
@@ -35,6 +37,15 @@ void BoundLoop::run_tail(Stream* streams, int64_t whole, int64_t count) const {
   const auto bytes = [&](int k, int64_t elements) {
     return formula.is_mask(k) ? elements : elements * width;
   };
+  // Unless a result has replaced an input, the last vector can overlap the one before it.
+  bool overlaps = whole > 0 && formula.result_count == 1;
+  for (int k = 1; k < operand_count; ++k) overlaps &= streams[k].data != streams[0].data;
+  if (overlaps) {
+    for (int k = 0; k < operand_count; ++k) {
+      if (!streams[k].repeats) streams[k].data += bytes(k, count - loop.lanes);
+    }
+    return loop.run(streams, loop.lanes);
+  }
   alignas(kWidestVector) char staged[kMaxOperands][kWidestVector];
   char* targets[kMaxOperands];
   for (int k = 0; k < operand_count; ++k) {
@@ -64,27 +75,36 @@ Evaluator::~Evaluator() {
 }
 
 bool Evaluator::needs_buffer(const BoundLoop& loop, const IterationPlan& plan) {
-  bool needed = plan.sizes[0] < kLongRow;
+  bool needed = plan.sizes[0] < kLongestPackedRow && plan.sizes[1] > 1;
   for (int k = 0; k < plan.operand_count; ++k) {
-    needed |=
-        plan.dtypes[k] != loop.dtype_of(k) || plan.strides[k][0] > element_size(plan.dtypes[k]);
+    const int64_t stride = plan.strides[k][0];
+    const bool repeats = stride == 0 && k >= loop.formula.result_count;
+    needed |= plan.dtypes[k] != (repeats ? loop.repeated_dtype_of(k) : loop.dtype_of(k)) ||
+              stride > element_size(plan.dtypes[k]);
   }
   return needed;
 }
 
-Tile Evaluator::load(int operand, const TypedTile& source, int64_t columns, int64_t rows) {
-  const TypedTile packed = TypedTile::packed(buffer(operand), loop_.dtype_of(operand), columns);
+Tile Evaluator::load(int operand, const TypedTile& source, ScalarType dtype, int64_t columns,
+                     int64_t rows) {
+  const TypedTile packed = TypedTile::packed(buffer(operand), dtype, columns);
   Contents& held = contents_[operand];
-  if (held.source != source.tile.data || held.columns != columns || held.rows < rows) {
+  if (held.source != source.tile.data || held.columns != columns || held.rows < rows ||
+      held.dtype != dtype) {
     convert_tile(packed, source, columns, rows);
-    held = {source.tile.data, columns, rows};
+    held = {source.tile.data, columns, rows, dtype};
   }
   return packed.tile;
 }
 
 void Evaluator::operator()(const TypedTile* operands, int64_t columns, int64_t rows) {
   const int result_count = loop_.formula.result_count;
-  const bool by_rows = columns >= kLongRow || rows == 1;
+  const auto joins_up = [&](const TypedTile& operand) {
+    return operand.tile.row_stride == 0 || operand.is_packed(columns, rows);
+  };
+  const bool by_rows =
+      rows == 1 || columns >= kLongestPackedRow ||
+      (columns >= kLongRow && !std::all_of(operands, operands + loop_.operand_count, joins_up));
   Tile tiles[kMaxOperands];
   bool one_run = true;  // Whether the rows follow one another in every operand.
   for (int k = 0; k < loop_.operand_count; ++k) {
@@ -100,12 +120,15 @@ void Evaluator::operator()(const TypedTile* operands, int64_t columns, int64_t r
           in_place && !streams ? operand.tile : TypedTile::packed(buffer(k), dtype, columns).tile;
       tile.column_stride = element_size(dtype);
     } else if (operand.tile.column_stride == 0 && (by_rows || same_rows)) {
-      tile = operand.dtype == dtype ? operand.tile : load(k, operand, 1, same_rows ? 1 : rows);
+      const ScalarType repeated = loop_.repeated_dtype_of(k);
+      tile = operand.dtype == repeated ? operand.tile
+                                       : load(k, operand, repeated, 1, same_rows ? 1 : rows);
       tile = {tile.data, 0, same_rows ? 0 : tile.row_stride};
-    } else if (k > result_count && is_same(operand, operands[k - 1]) && dtype == loop_.dtype_of(k - 1)) {
+    } else if (k > result_count && is_same(operand, operands[k - 1]) &&
+               dtype == loop_.dtype_of(k - 1)) {
       tile = tiles[k - 1];
     } else {
-      tile = in_place ? operand.tile : load(k, operand, columns, rows);
+      tile = in_place ? operand.tile : load(k, operand, dtype, columns, rows);
       tile.column_stride = element_size(dtype);
     }
     one_run &= tile.row_stride == tile.column_stride * columns;

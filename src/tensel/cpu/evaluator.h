@@ -21,6 +21,8 @@ struct BoundLoop {
   }
 
   ScalarType dtype_of(int operand) const { return formula.loop_dtype(operand, dtype); }
+  /// A stream that repeats one element never holds a 16-bit float.
+  ScalarType repeated_dtype_of(int operand) const { return math_dtype(dtype_of(operand)); }
 
   const Formula& formula;
   Loop loop;
@@ -51,10 +53,11 @@ class Evaluator {
   struct Contents {
     const char* source;
     int64_t columns, rows;
+    ScalarType dtype;
   };
 
   char* buffer(int operand) const { return buffers_.data() + operand * (kBlockBytes + kAlignment); }
-  Tile load(int operand, const TypedTile& source, int64_t columns, int64_t rows);
+  Tile load(int operand, const TypedTile& source, ScalarType dtype, int64_t columns, int64_t rows);
 
   const BoundLoop& loop_;
   bool streaming_;

@@ -11,6 +11,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "tensel/cpu/convert_lanes.h"
 #include "tensel/math/vector.h"
 #include "tensel/runtime/formula.h"
 
@@ -19,9 +20,9 @@ namespace tensel::cpu::HWY_NAMESPACE {
 
 namespace m = math::HWY_NAMESPACE;
 
-/// Bools are computed as bytes.
+/// Bools are computed as bytes, and 16-bit floats as floats.
 template <class T>
-using Lane = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+using Lane = std::conditional_t<std::is_same_v<T, bool>, uint8_t, MathType<T>>;
 
 /// Brings a computed bool back to 0 or 1.
 template <class T>
@@ -46,19 +47,50 @@ struct Cursor {
   int64_t index_mask;
 };
 
+/// Reads a tensor input as lanes.
+template <class T>
+struct Reader : Cursor<Lane<T>> {
+  HWY_INLINE Reader(const Stream& stream, Lane<T>* room) : Cursor<Lane<T>>(stream, room) {}
+  HWY_INLINE m::Vec<Lane<T>> load(int64_t i) const { return m::load(this->at(i)); }
+};
+
+/// 16-bit floats widen as they are loaded. A stream that repeats holds a float already.
+template <class Format>
+struct Reader<tensel::detail::Float16<Format>> {
+  HWY_INLINE Reader(const Stream& given, float* /*room*/) : stream(given) {}
+  HWY_INLINE m::Vec<float> load(int64_t i) const {
+    if (HWY_UNLIKELY(stream.repeats)) return m::splat(*reinterpret_cast<const float*>(stream.data));
+    const auto* bits = reinterpret_cast<const uint16_t*>(stream.data) + i;
+    return decode<tensel::detail::Float16<Format>>(
+        hn::LoadU(hn::Rebind<uint16_t, m::Tag<float>>(), bits));
+  }
+
+  Stream stream;
+};
+
+template <class T>
+HWY_INLINE void store_result(m::Vec<Lane<T>> value, T* to) {
+  if constexpr (is_float16_v<T>) {
+    hn::StoreU(encode<T>(value), hn::Rebind<uint16_t, m::Tag<float>>(), &to->x);
+  } else {
+    m::store(normalized<T>(value), reinterpret_cast<Lane<T>*>(to));
+  }
+}
+
 /// An input that is always a number.
 template <class T>
 HWY_INLINE m::Vec<T> load_number(const Stream& stream) {
   return m::splat<T>(*reinterpret_cast<const T*>(stream.data));
 }
 
-/// A table by dtype of `Kernel<T>::kEntry`, for the math dtypes in `Dtypes`.
-template <class Entry, template <class> class Kernel, DtypeSet Dtypes>
+/// A table by dtype of `Kernel<T>::kEntry`, for the math dtypes in `Dtypes` or, with
+/// `WithFloat16`, for all of them.
+template <class Entry, template <class> class Kernel, DtypeSet Dtypes, bool WithFloat16 = false>
 constexpr std::array<Entry, kDtypeCount> make_table() {
   std::array<Entry, kDtypeCount> table = {};
-#define TENSEL_ENTRY(type, name, python_name)                                \
-  if constexpr (Dtypes.contains(k##name) && kMathDtypes.contains(k##name)) { \
-    table[index_of(k##name)] = Kernel<type>::kEntry;                         \
+#define TENSEL_ENTRY(type, name, python_name)                                        \
+  if constexpr (Dtypes.contains(k##name) && (WithFloat16 || !is_float16(k##name))) { \
+    table[index_of(k##name)] = Kernel<type>::kEntry;                                 \
   }
   TENSEL_FOR_EACH_DTYPE(TENSEL_ENTRY)
 #undef TENSEL_ENTRY
@@ -94,7 +126,8 @@ class FoldLoops {
         constexpr int64_t kMostTerms = 32;  // Added one after another, before accuracy suffers.
         while (i < quarter) {
           V a = identity, b = identity, c = identity, d = identity;
-          for (const int64_t end = std::min(quarter, i + kMostTerms * kLanes); i < end; i += kLanes) {
+          for (const int64_t end = std::min(quarter, i + kMostTerms * kLanes); i < end;
+               i += kLanes) {
             a = combine(a, m::load(row + i));
             b = combine(b, m::load(row + i + quarter));
             c = combine(c, m::load(row + i + 2 * quarter));

@@ -1,7 +1,7 @@
 #include "tensel/cpu/tiling.h"
 
 #include "tensel/cpu/convert.h"
-#include "tensel/runtime/transposed_dim.h"
+#include "tensel/runtime/plan_layout.h"
 
 namespace tensel::cpu {
 namespace {

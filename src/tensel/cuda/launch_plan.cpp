@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "tensel/runtime/transposed_dim.h"
-
 namespace tensel::cuda {
 namespace {
 
@@ -113,18 +111,6 @@ int64_t total_count(const IterationPlan& plan) {
   int64_t count = 1;
   for (int64_t d = 0; d < plan.rank; ++d) count *= plan.strides[0][d] != 0 ? plan.sizes[d] : 1;
   return count;
-}
-
-ScalarType storage_dtype(const IterationPlan& plan, uint32_t skipped, ScalarType dtype) {
-  if (dtype != kFloat) return dtype;
-  ScalarType narrow = kFloat;
-  for (int k = 0; k < plan.operand_count; ++k) {
-    if ((((skipped | plan.constants) >> k) & 1U) != 0) continue;
-    if (!is_float16(plan.dtypes[k]) || (narrow != kFloat && narrow != plan.dtypes[k]))
-      return kFloat;
-    narrow = plan.dtypes[k];
-  }
-  return narrow;
 }
 
 }  // namespace tensel::cuda

@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "tensel/core/function_ref.h"
-#include "tensel/runtime/iteration_plan.h"
+#include "tensel/runtime/plan_layout.h"
 
 namespace tensel::cuda {
 
@@ -166,9 +166,5 @@ IterationPlan partials_plan(char* totals, char* partials, int64_t count, int64_t
                             ScalarType dtype);
 /// The number of totals, which are packed.
 int64_t total_count(const IterationPlan& plan);
-
-/// The element type to build a kernel on: a 16-bit float if that is what every tensor of the plan
-/// holds, masks and skipped operands aside, and otherwise `dtype`.
-ScalarType storage_dtype(const IterationPlan& plan, uint32_t skipped, ScalarType dtype);
 
 }  // namespace tensel::cuda

@@ -16,9 +16,9 @@ template <class T>
 struct MakeKeys {
   using Key = KeyOf<T>;
   static constexpr Key kAll = ~Key{0} >> (8 * (sizeof(Key) - sizeof(T)));
-  [[maybe_unused]] static constexpr Key kSign = kAll / 2 + 1;
 
   __device__ void operator()(int64_t i) const {
+    [[maybe_unused]] constexpr Key kSign = kAll / 2 + 1;
     const T value = elements[i];
     Key key = 0;
     memcpy(&key, &value, sizeof(T));
