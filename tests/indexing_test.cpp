@@ -1,5 +1,5 @@
 // Subscripts, gathers and masks.
-#include "support.h"
+#include "positions.h"
 
 namespace tensel::test {
 namespace {
@@ -8,17 +8,8 @@ using indexing::Ellipsis;
 using indexing::None;
 using indexing::Slice;
 
-/// Each element is its own row-major position, so a gather's result shows where it read.
-Tensor counting(IntList sizes) { return arange(product(sizes)).view(sizes); }
-/// Scattered values in [0, limit).
-Tensor scrambled(int64_t limit, IntList sizes) {
-  const Tensor i = counting(sizes);
-  return (i * i * 31 + i * 7919).remainder(1000003).remainder(limit);
-}
-Tensor longs(std::initializer_list<int64_t> values) { return tensor(values, kLong); }
-
 TEST(Subscript, BasicIndicesGiveViews) {
-  const Tensor t = counting({2, 3, 4});
+  const Tensor t = positions({2, 3, 4});
   EXPECT_TRUE(holds(t.index({-1, Slice(None, None, 2), Slice(-2)}), {2, 2}, {14, 15, 22, 23}));
   EXPECT_TRUE(holds(t.index({None, Ellipsis, 1, 2, None}), {1, 2, 1}, {6, 18}));
   EXPECT_TRUE(holds(t.index({"...", Slice(3, 1)}), {2, 3, 0}, {}));
@@ -29,7 +20,7 @@ TEST(Subscript, BasicIndicesGiveViews) {
 }
 
 TEST(Subscript, SeparatedIndicesGoFirst) {
-  const Tensor t = counting({2, 3, 4});
+  const Tensor t = positions({2, 3, 4});
   const Tensor i = longs({1, 0});
   const Tensor j = longs({-1, 2});
   EXPECT_TRUE(holds(t.index({Slice(), i, j}), {2, 2}, {7, 2, 19, 14}));
@@ -43,7 +34,7 @@ TEST(Subscript, SeparatedIndicesGoFirst) {
 }
 
 TEST(Subscript, MasksAndBools) {
-  const Tensor t = counting({2, 3});
+  const Tensor t = positions({2, 3});
   EXPECT_TRUE(holds(t.index({t > 3}), {2}, {4, 5}));
   EXPECT_TRUE(holds(t.index({Slice(), longs({1, 0, 1}).to(kBool)}), {2, 2}, {0, 2, 3, 5}));
   EXPECT_TRUE(holds(t.index({true, 1}), {1, 3}, {3, 4, 5}));
@@ -68,7 +59,7 @@ TEST(Gather, RowsOfEveryLength) {
       for (const int64_t count : {5, 3000}) {
         const Tensor index = scrambled(50, {count});
         const Tensor expected = (index.view({-1, 1}) * columns + arange(columns)) % 251;
-        const Tensor table = (counting({50, columns}) % 251).to(dtype);
+        const Tensor table = (positions({50, columns}) % 251).to(dtype);
         EXPECT_TRUE(embedding(table, index).equal(expected.to(dtype))) << dtype << columns;
         EXPECT_TRUE(table.t().index_select(1, index).equal(expected.to(dtype).t()));
       }
@@ -77,11 +68,14 @@ TEST(Gather, RowsOfEveryLength) {
 }
 
 TEST(Gather, ElementsAcrossTilesAndThreads) {
-  const Tensor t = counting({70, 9, 130});
-  const Tensor rows = counting({70, 9, 1}) * 130;
+  const Tensor t = positions({70, 9, 130});
+  const Tensor rows = positions({70, 9, 1}) * 130;
   const Tensor index = scrambled(130, {70, 9, 101});
   EXPECT_TRUE(t.gather(2, index).equal(rows + index));
   EXPECT_TRUE(t.take_along_dim(index[0].unsqueeze(0) - 130, 2).equal(rows + index[0]));
+  const Tensor tall = positions({101, 3000}).t();
+  const Tensor picks = scrambled(3000, {700});
+  EXPECT_TRUE(tall.index_select(0, picks).equal(picks.view({-1, 1}) + arange(101) * 3000));
   const Tensor i = scrambled(70, {5000});
   const Tensor j = scrambled(9, {5000});
   const Tensor k = scrambled(130, {5000});
@@ -89,7 +83,7 @@ TEST(Gather, ElementsAcrossTilesAndThreads) {
   EXPECT_TRUE(t.index({i, j}).equal(((i * 9 + j) * 130).view({-1, 1}) + arange(130)));
   EXPECT_TRUE(t.index({i.view({-1, 1}), 0, k.narrow(0, 0, 3)})
                   .equal(i.view({-1, 1}) * 1170 + k.narrow(0, 0, 3)));
-  EXPECT_TRUE(holds(counting({2, 3}).t().take(longs({1, -1, -6, 4})), {4}, {3, 5, 0, 2}));
+  EXPECT_TRUE(holds(positions({2, 3}).t().take(longs({1, -1, -6, 4})), {4}, {3, 5, 0, 2}));
 }
 
 TEST(Gather, ChecksIndicesEvenForAnEmptyResult) {
@@ -98,7 +92,7 @@ TEST(Gather, ChecksIndicesEvenForAnEmptyResult) {
   EXPECT_THROW(zeros({4}).index_select(0, longs({-1})), IndexError);
   EXPECT_THROW(zeros({4}).index({longs({-5})}), IndexError);
   EXPECT_THROW(zeros({2, 3}).t().take(longs({INT64_MIN})), IndexError);
-  EXPECT_THROW(zeros({9}).gather(0, counting({100000})), Error);
+  EXPECT_THROW(zeros({9}).gather(0, positions({100000})), Error);
 }
 
 TEST(Gather, ScalarsFollowTheirRule) {
@@ -119,10 +113,10 @@ TEST(Mask, PacksEveryWidthAndDensity) {
         for (int64_t i = 0; i < size; ++i) {
           if (mask.data_ptr<bool>()[i]) picked.push_back(i);
         }
-        const Tensor positions = tensor(picked, kLong);
-        EXPECT_TRUE(mask.nonzero().equal(positions.unsqueeze(1)));
+        const Tensor expected = tensor(picked, kLong);
+        EXPECT_TRUE(mask.nonzero().equal(expected.unsqueeze(1)));
         for (const ScalarType dtype : {kByte, kShort, kFloat, kLong}) {
-          EXPECT_TRUE(counting({size}).to(dtype).masked_select(mask).equal(positions.to(dtype)));
+          EXPECT_TRUE(positions({size}).to(dtype).masked_select(mask).equal(expected.to(dtype)));
         }
       }
     }
@@ -139,7 +133,7 @@ TEST(Mask, CoordinatesAreInRowMajorOrder) {
 }
 
 TEST(RepeatInterleave, CountsOnceOrPerSlice) {
-  const Tensor t = counting({2, 2});
+  const Tensor t = positions({2, 2});
   EXPECT_TRUE(holds(t.repeat_interleave(2), {8}, {0, 0, 1, 1, 2, 2, 3, 3}));
   EXPECT_TRUE(holds(t.repeat_interleave(longs({1, 2}), 1), {2, 3}, {0, 1, 1, 2, 3, 3}));
   EXPECT_TRUE(holds(repeat_interleave(longs({1, 0, 9})), {10}, {0, 2, 2, 2, 2, 2, 2, 2, 2, 2}));

@@ -1,16 +1,8 @@
 // Writing through indices and masks.
-#include "support.h"
+#include "positions.h"
 
 namespace tensel::test {
 namespace {
-
-Tensor counting(IntList sizes) { return arange(product(sizes)).view(sizes); }
-/// Scattered values in [0, limit).
-Tensor scrambled(int64_t limit, IntList sizes) {
-  const Tensor i = counting(sizes);
-  return (i * i * 31 + i * 7919).remainder(1000003).remainder(limit);
-}
-Tensor longs(std::initializer_list<int64_t> values) { return tensor(values, kLong); }
 
 /// Scatters rows of `source` into `rows` rows of zeros, one element after another.
 template <class Join>
@@ -73,6 +65,14 @@ TEST(Scatter, ReducesEveryDtype) {
   EXPECT_TRUE(holds(zeros({3}, kBool).scatter_add(0, index, ones({3}, kBool)), {3}, {1, 0, 1}));
 }
 
+TEST(Scatter, SixteenBitFloatsAreTotalledInFloat) {
+  const Tensor many = zeros({3000}, kLong);
+  EXPECT_TRUE(holds(zeros({2}, kHalf).index_add_(0, many, ones({3000}, kHalf)), {2}, {3000, 0}));
+  const Tensor rows =
+      ones({9, 2500}, kBFloat16).index_add_(0, longs({4, 4}), ones({2, 2500}, kBFloat16));
+  EXPECT_TRUE(rows.equal(ones({9, 2500}, kBFloat16).index_fill_(0, longs({4}), 3)));
+}
+
 TEST(Scatter, MaximumKeepsNanInWholeRows) {
   const Tensor src = stack({full({19}, kNan), ones({19})});
   const Tensor index = zeros({2, 1}, kLong).expand({2, 19});
@@ -114,8 +114,8 @@ TEST(Scatter, FlatPositionsFollowRowMajorOrder) {
   const Tensor t = zeros({3, 2}, kLong).t();
   EXPECT_TRUE(
       holds(t.put_(longs({1, -1, 1}), longs({5, 6, 7}), true), {2, 3}, {0, 12, 0, 0, 0, 6}));
-  EXPECT_TRUE(holds(t.masked_scatter(t == 0, counting({9})), {2, 3}, {0, 12, 1, 2, 3, 6}));
-  EXPECT_TRUE(holds(t.masked_scatter_(t == 0, counting({9})), {2, 3}, {0, 12, 1, 2, 3, 6}));
+  EXPECT_TRUE(holds(t.masked_scatter(t == 0, positions({9})), {2, 3}, {0, 12, 1, 2, 3, 6}));
+  EXPECT_TRUE(holds(t.masked_scatter_(t == 0, positions({9})), {2, 3}, {0, 12, 1, 2, 3, 6}));
 }
 
 TEST(OneHot, MarksEachClass) {

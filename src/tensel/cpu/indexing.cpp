@@ -9,29 +9,49 @@
 namespace tensel::cpu {
 namespace {
 
+void gather_elementwise(const IndexedTile& tile) {
+  visit_width(tile.width, [&]<class T>() {
+    for_each_element<T>(tile, [](char* to, const char* from) { std::memcpy(to, from, sizeof(T)); });
+  });
+}
+
+/// For rows that are strided in the source: gathers down each column, and transposes in blocks.
+void gather_transposed(const IndexedTile& tile) {
+  constexpr int64_t kBytes = 4 * kBlockBytes;
+  constexpr int64_t kColumns = 16;
+  alignas(kAlignment) char block[kBytes];
+  const int64_t rows = kBytes / kColumns / tile.width;
+  for (int64_t c = 0; c < tile.columns; c += kColumns) {
+    for (int64_t r = 0; r < tile.rows; r += rows) {
+      IndexedTile part = tile.part(c, kColumns, r, rows);
+      const Tile target = part.dense;
+      const Tile transposed = {block, part.rows * tile.width, tile.width};
+      part.dense = transposed;
+      part.swap_axes();
+      gather_elementwise(part);
+      copy_tile(target, transposed, part.rows, part.columns, tile.width);
+    }
+  }
+}
+
 void gather_tile(const IndexedTile& tile) {
   if (tile.has_whole_rows()) {
     return visit_mover(tile.columns * tile.width, [&](auto move) {
       for (RowPairs rows(tile); rows.next();) move(rows.dense(), rows.indexed());
     });
   }
+  if (tile.index.column_stride == 0 && tile.along.stride == tile.width && tile.rows >= kLongRow) {
+    return gather_transposed(tile);
+  }
   constexpr int64_t kShortRow = 8;
-  if (tile.columns < kShortRow && tile.rows > kShortRow) {
-    IndexedTile swapped = tile;
-    swapped.swap_axes();
-    return gather_tile(swapped);
+  IndexedTile longest = tile;
+  if (tile.columns < kShortRow && tile.rows > kShortRow) longest.swap_axes();
+  if (longest.index.column_stride != 0 || longest.columns < kLongRow)
+    return gather_elementwise(longest);
+  for (RowPairs rows(longest); rows.next();) {
+    copy_tile({rows.dense(), longest.dense.column_stride, 0},
+              {rows.indexed(), longest.indexed.column_stride, 0}, longest.columns, 1, tile.width);
   }
-  if (tile.index.column_stride == 0 && tile.columns >= kLongRow &&
-      tile.dense.column_stride == tile.width) {
-    for (RowPairs rows(tile); rows.next();) {
-      copy_tile({rows.dense(), tile.dense.column_stride, 0},
-                {rows.indexed(), tile.indexed.column_stride, 0}, tile.columns, 1, tile.width);
-    }
-    return;
-  }
-  visit_width(tile.width, [&]<class T>() {
-    for_each_element<T>(tile, [](char* to, const char* from) { std::memcpy(to, from, sizeof(T)); });
-  });
 }
 
 void run_gather(IndexPlan&& plan) {

@@ -29,6 +29,12 @@ TENSEL_ALWAYS_INLINE void visit_mover(int64_t bytes, const Body& body) {
   if (bytes <= 16) return body(MoveInTwo<8>{bytes});
   if (bytes <= 32) return body(MoveInTwo<16>{bytes});
   if (bytes <= 64) return body(MoveInTwo<32>{bytes});
+  if (bytes <= 512) {
+    return body([bytes](char* to, const char* from) {
+      for (int64_t i = 0; i < bytes - 64; i += 64) std::memcpy(to + i, from + i, 64);
+      std::memcpy(to + bytes - 64, from + bytes - 64, 64);
+    });
+  }
   body([bytes](char* to, const char* from) { std::memcpy(to, from, static_cast<size_t>(bytes)); });
 }
 

@@ -115,18 +115,9 @@ void combine_tile(const IndexedTile& tile) {
     T& target = *reinterpret_cast<T*>(to);
     target = static_cast<T>(combined<How, MathType<T>>(target, *reinterpret_cast<const T*>(from)));
   };
-  // Sums are the common case, and repay more loops.
+  // Sums are the common case, and repay a second loop.
   if constexpr (How == kAdd && !is_float16_v<T>) {
-    constexpr int64_t kShortRow = 4;
-    const int64_t columns = tile.columns;
-    if (!tile.has_whole_rows() || columns > kShortRow) return for_each_element<T>(tile, visit);
-    for (RowPairs rows(tile); rows.next();) {
-      char* to = rows.indexed();
-#pragma GCC unroll 4
-      for (int64_t c = 0; c < kShortRow; ++c) {
-        if (c < columns) visit(rows.dense() + c * sizeof(T), to + c * sizeof(T));
-      }
-    }
+    for_each_element<T>(tile, visit);
   } else {
     for_each_strided(tile, visit);
   }

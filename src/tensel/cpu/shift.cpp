@@ -164,7 +164,7 @@ class Shift {
 
 void shift_into_(const TensorBase& self, const TensorBase& source, IntList before, int64_t border,
                  const Scalar& value) {
-  constexpr int64_t kBlockBytes = 32768;
+  constexpr int64_t kBlockBytes = 65536;
   Shift shift(self.impl(), source.impl(), before, static_cast<Border>(border), value);
   const int64_t bytes = self.numel() * self.element_size();
   if (bytes <= kBlockBytes) return shift.write_all();
