@@ -28,7 +28,7 @@ target_include_directories(tensel PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # -O2 builds in much less time than -O3, and the loops that matter are vectorised by hand.
 target_compile_options(tensel PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-fno-semantic-interposition;$<$<NOT:$<CONFIG:Debug>>:-O2>>")
-target_link_libraries(tensel PRIVATE tensel_kernel_options hwy::hwy_contrib OpenMP::OpenMP_CXX Threads::Threads)
+target_link_libraries(tensel PRIVATE tensel_kernel_options OpenMP::OpenMP_CXX Threads::Threads)
 find_package(nlohmann_json 3.10 REQUIRED)
 target_link_libraries(tensel PRIVATE PkgConfig::tensel_zip $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_link_libraries(tensel PRIVATE tensel::lapack)

@@ -20,35 +20,47 @@ void check_arguments(const Tensor& self, const Tensor& q, std::string_view inter
                interpolation);
 }
 
-/// The fractional positions of the quantiles in each row of `sorted`.
-Tensor ranks_in(const Tensor& sorted, const Tensor& q, bool skip_nan) {
-  const int64_t last = sorted.size(-1) - 1;
-  // PyTorch multiplies in the dtype, which decides ties; but float cannot count a longer row.
-  const Tensor fractions = q.to(last < (1 << 24) ? q.dtype() : kDouble).flatten();
-  if (!skip_nan) return where(sorted.narrow(-1, last, 1).isnan(), last, fractions * last);
-  return fractions * (internal::count_numbers(sorted, -1, true) - 1).clamp_min(0);
-}
-
-Tensor interpolate(const Tensor& sorted, const Tensor& ranks, std::string_view interpolation) {
-  const auto at = [&](const Tensor& whole) { return sorted.gather(-1, whole.to(kLong)); };
-  if (interpolation == "lower") return at(ranks);
-  if (interpolation == "higher") return at(ranks.ceil());
-  if (interpolation == "nearest") return at(ranks.round());
-  const Tensor below = at(ranks);
-  const Tensor above = at(ranks.ceil());
+/// `at` gives the elements of whole ranks.
+Tensor interpolate(const Tensor& ranks, std::string_view interpolation,
+                   FunctionRef<Tensor(const Tensor&)> at) {
+  if (interpolation == "lower") return at(ranks.to(kLong));
+  if (interpolation == "higher") return at(ranks.ceil().to(kLong));
+  if (interpolation == "nearest") return at(ranks.round().to(kLong));
+  const Tensor below = at(ranks.to(kLong));
+  const Tensor above = at(ranks.ceil().to(kLong));
   const Tensor between = interpolation == "midpoint"
                              ? below.lerp(above, 0.5)
                              : below.lerp(above, ranks.frac().to(below.dtype()));
   return where(below == above, below, between);  // Between equal infinities lies no NaN.
 }
 
+Tensor row_quantiles(const Tensor& rows, const Tensor& q, std::string_view interpolation,
+                     bool skip_nan) {
+  const int64_t last = rows.size(-1) - 1;
+  // PyTorch multiplies in the dtype, which decides ties; but float cannot count a longer row.
+  const Tensor fractions = q.to(last < (1 << 24) ? q.dtype() : kDouble).flatten();
+  constexpr int64_t kLongRow = 256;
+  if (q.numel() == 1 && last >= kLongRow && !skip_nan) {
+    const Tensor largest = rows.amax(-1, true);
+    return where(largest.isnan(), largest,
+                 interpolate(fractions * last, interpolation, [&](const Tensor& rank) {
+                   return std::get<0>(rows.kthvalue(rank.item<int64_t>() + 1, -1, true));
+                 }));
+  }
+  const Tensor sorted = std::get<0>(rows.sort());
+  const Tensor ranks =
+      skip_nan ? fractions * (internal::count_numbers(sorted, -1, true) - 1).clamp_min(0)
+               : where(sorted.narrow(-1, last, 1).isnan(), last, fractions * last);
+  return interpolate(ranks, interpolation,
+                     [&](const Tensor& whole) { return sorted.gather(-1, whole); });
+}
+
 Tensor quantiles(const Tensor& self, const Tensor& q, std::optional<int64_t> dim, bool keepdim,
                  std::string_view interpolation, bool skip_nan) {
   check_arguments(self, q, interpolation);
   const bool whole = !dim || self.dim() == 0;
-  const Tensor rows = whole ? self.flatten() : self.movedim(*dim, -1).contiguous();
-  const Tensor sorted = std::get<0>(rows.sort());
-  const Tensor result = interpolate(sorted, ranks_in(sorted, q, skip_nan), interpolation);
+  const Tensor rows = whole ? self.flatten() : self.movedim(*dim, -1);
+  const Tensor result = row_quantiles(rows, q, interpolation, skip_nan);
 
   DimVector sizes = q.sizes();
   sizes.append(

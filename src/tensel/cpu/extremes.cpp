@@ -86,15 +86,20 @@ class Search {
       best = top > best ? top : best;
     }
     if (winner < 0) return -1;
+    // No early exit: it would be mispredicted in every row.
     const Vec<T> wanted = splat(flip(best));
-    for (int64_t i = winner;; i += kLanes<T>) {
-      i = std::min(i, last_vector);
-      const int64_t lane = hn::FindFirstTrue(Tag<T>(), hn::Eq(load(row + i), wanted));
-      if (lane < 0 && i < last_vector) continue;
-      const int64_t found = i + std::max<int64_t>(lane, 0);
-      best = flip(row[found]);  // The sign of a zero is the first one's.
-      return found;
+    Vec<Index> earliest = splat(kHighest<Index>);
+    for (int64_t i = std::min(winner + kChunk - kLanes<T>, last_vector);;
+         i = std::max<int64_t>(i - kLanes<T>, 0)) {
+      const auto matches = hn::RebindMask(Tag<Index>(), hn::Eq(load(row + i), wanted));
+      const Vec<Index> at = hn::Add(hn::Iota(Tag<Index>(), 0), splat(static_cast<Index>(i)));
+      earliest = hn::IfThenElse(matches, at, earliest);
+      if (i <= winner) break;
     }
+    const int64_t found =
+        std::min<int64_t>(hn::GetLane(hn::MinOfLanes(Tag<Index>(), earliest)), length - 1);
+    best = flip(row[found]);  // The sign of a zero is the first one's.
+    return found;
   }
 
   T flip(T value) const {

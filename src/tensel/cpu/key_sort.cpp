@@ -1,171 +1,219 @@
-// A stable sort is an unstable sort of words that hold a key above its position. Where a key does
-// not fit, its leading bits are sorted first, and then the runs that tie on them.
+// A long line is dealt into buckets by its keys' leading bits, until each fits a sorting network.
+// The network sorts 32-bit words that hold as much of a key as fits above its position.
 #include "tensel/cpu/key_sort.h"
-
-#include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
+#include <utility>
 
 #include "tensel/core/allocator.h"
 #include "tensel/core/dims.h"
 #include "tensel/cpu/keys.h"
+#include "tensel/cpu/sorting_network.h"
 #include "tensel/runtime/parallel.h"
 
 namespace tensel::cpu {
 namespace {
 
-template <class T>
-void quicksort(T* values, int64_t count) {
-  static thread_local const hwy::Sorter sorter;
-  sorter(values, static_cast<size_t>(count), hwy::SortAscending());
-}
+constexpr int64_t kLongestNetwork = 2048;
+constexpr int64_t kBucketSize = 1024;
 
-/// How keys and positions share a Word: uint32_t, or uint64_t that are sorted as positive normal
-/// doubles, which have faster minimum and maximum instructions.
-template <class Word>
-struct Packing {
-  static constexpr bool kWide = sizeof(Word) == 8;
-  static constexpr int kBits = kWide ? 62 : 32;
-  static constexpr Word kBase = kWide ? static_cast<Word>(uint64_t{1} << 52) : 0;
+int bits_for(uint64_t value) { return static_cast<int>(std::bit_width(value)); }
 
-  Packing(int64_t lowest, int64_t highest, int position_bits)
-      : lowest(static_cast<uint64_t>(lowest)),
-        position_bits(position_bits),
-        dropped_bits(std::max(
-            bits_for(static_cast<uint64_t>(highest) - this->lowest) + position_bits - kBits, 0)) {}
+/// The leading `bits` of a key's distance from the lowest.
+template <class Key>
+struct Prefix {
+  using Offset = std::make_unsigned_t<Key>;
 
-  static int bits_for(uint64_t value) { return static_cast<int>(std::bit_width(value)); }
+  Prefix(std::pair<Key, Key> range, int bits)
+      : lowest(static_cast<Offset>(range.first)),
+        dropped(std::max(bits_for(static_cast<Offset>(range.second) - lowest) - bits, 0)) {}
 
-  template <class Key>
-  Word pack(Key key, int64_t position) const {
-    using Offset = std::conditional_t<kWide, uint64_t, std::make_unsigned_t<Key>>;
-    const Offset offset = static_cast<Offset>(key) - static_cast<Offset>(lowest);
-    // Adding the base could carry into a position of more than 52 bits, which no memory holds.
-    return (static_cast<Word>(offset >> dropped_bits) << position_bits) + kBase +
-           static_cast<Word>(position);
-  }
-  Word prefix(Word word) const { return word >> position_bits; }
-  int64_t position(Word word) const {
-    return static_cast<int64_t>(word & ((Word{1} << position_bits) - 1));
+  uint32_t operator()(Key key) const {
+    return static_cast<uint32_t>((static_cast<Offset>(key) - lowest) >> dropped);
   }
 
-  static void sort(Word* words, int64_t count) {
-    quicksort(reinterpret_cast<std::conditional_t<kWide, double, Word>*>(words), count);
-  }
-
-  uint64_t lowest;
-  int position_bits;
-  int dropped_bits;
+  Offset lowest;
+  int dropped;
 };
 
+/// Orders rising positions whose keys are `own`.
 template <class Key>
-void order_subset(const Key* keys, int64_t* positions, int64_t count, int position_bits);
+void reorder(const Key* own, int64_t* positions, int64_t count) {
+  const Scratch<int64_t> scratch(count);
+  int64_t* order = scratch.data();
+  order_keys(own, count, order);
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; ++i) order[i] = positions[order[i]];
+  std::copy_n(order, count, positions);
+}
 
-/// Sorts the words and writes their positions.
-template <class Key, class Word>
-void order_words(const Key* keys, const Packing<Word> packing, Word* words, int64_t count,
-                 int64_t* order) {
-  Packing<Word>::sort(words, count);
-#pragma omp simd
-  for (int64_t i = 0; i < count; ++i) order[i] = packing.position(words[i]);
-  if (packing.dropped_bits == 0) return;
-  for (int64_t i = 1; i < count; ++i) {
-    if (packing.prefix(words[i] ^ words[i - 1]) != 0) continue;
-    const int64_t first = i - 1;
-    while (i < count && packing.prefix(words[i] ^ words[first]) == 0) ++i;
-    order_subset(keys, order + first, i - first, packing.position_bits);
+/// Orders each run of sorted words that differ only in their positions.
+template <class Key>
+void break_ties(const Key* keys, const uint32_t* words, int64_t count, int position_bits,
+                int64_t* order) {
+  const uint32_t smallest_difference = 1U << position_bits;
+  const auto ties_with_next = [&](int64_t i) {
+    return (words[i] ^ words[i + 1]) < smallest_difference;
+  };
+  for (int64_t i = 0; i + 1 < count; ++i) {
+    if (!ties_with_next(i)) continue;
+    const int64_t first = i;
+    while (i + 1 < count && ties_with_next(i)) ++i;
+    const int64_t length = i + 1 - first;
+    if (length == 2) {
+      const int64_t a = order[first];
+      const int64_t b = order[i];
+      const int64_t swapped = (a ^ b) & -static_cast<int64_t>(keys[b] < keys[a]);
+      order[first] = a ^ swapped;
+      order[i] = b ^ swapped;
+      continue;
+    }
+    const Scratch<Key> own(length + kKeyPadding);
+    for (int64_t j = 0; j < length; ++j) own[j] = keys[order[first + j]];
+    reorder(own.data(), order + first, length);
   }
 }
 
-/// Orders rising positions by their keys.
 template <class Key>
-void order_subset(const Key* keys, int64_t* positions, int64_t count, int position_bits) {
-  if (count <= 16) {
-    for (int64_t i = 1; i < count; ++i) {
-      for (int64_t j = i; j > 0 && keys[positions[j]] < keys[positions[j - 1]]; --j) {
-        std::swap(positions[j], positions[j - 1]);
+void order_by_network(const Key* keys, int64_t count, std::pair<Key, Key> range, int64_t* order) {
+  const int position_bits = bits_for(static_cast<uint64_t>(count - 1));
+  const int64_t padded = std::max(int64_t{1} << position_bits, kShortestNetwork);
+  const Prefix<Key> prefix(range, 32 - position_bits);
+  const Scratch<uint32_t> scratch(2 * padded);
+  uint32_t* words = scratch.data();
+  uint32_t* sorted = words + padded;
+#pragma omp simd
+  for (int32_t i = 0; i < static_cast<int32_t>(count); ++i) {
+    words[i] = (prefix(keys[i]) << position_bits) | static_cast<uint32_t>(i);
+  }
+  sort_by_network(words, count, padded, sorted);
+  const uint32_t mask = (1U << position_bits) - 1;
+#pragma omp simd
+  for (int64_t i = 0; i < count; ++i) order[i] = sorted[i] & mask;
+  if (prefix.dropped > 0) break_ties(keys, sorted, count, position_bits, order);
+}
+
+/// A stable deal of a line into buckets. Keys are counted in cells by their prefix, and adjacent
+/// cells are joined into buckets of about equal size, unless each cell has a single key.
+template <class Key>
+class Deal {
+ public:
+  Deal(const Key* keys, int64_t count, std::pair<Key, Key> range)
+      : keys_(keys),
+        count_(count),
+        parts_(std::max(std::min<int64_t>(count / 8192, available_threads()),
+                        ceil_div(count, INT32_MAX))),
+        prefix_(range, std::min(bits_for(static_cast<uint64_t>(count)) - 2, 16)),
+        cells_(prefix_(range.second) + 1),
+        counts_(parts_ * cells_),
+        bucket_of_(cells_),
+        starts_(cells_ + 1),
+        next_(parts_ * cells_) {}
+
+  void order(int64_t* positions) {
+    count_cells();
+    join_cells();
+    if (is_exact()) return deal<false>(nullptr, positions);
+    const Scratch<Key> dealt(count_ + kKeyPadding);
+    deal<true>(dealt.data(), positions);
+    for_parts([&](int64_t /*part*/, int64_t first, int64_t last) {
+      const int64_t* start = std::lower_bound(starts_.data(), starts_.data() + buckets_, first);
+      for (; *start < last; ++start)
+        reorder(dealt.data() + *start, positions + *start, start[1] - *start);
+    });
+  }
+
+ private:
+  bool is_exact() const { return prefix_.dropped == 0; }
+
+  void for_parts(FunctionRef<void(int64_t part, int64_t first, int64_t last)> body) const {
+    const int64_t share = ceil_div(count_, parts_);
+    parallel_for(0, parts_, 1, [&](int64_t first, int64_t last) {
+      for (int64_t p = first; p < last; ++p) body(p, p * share, std::min(count_, (p + 1) * share));
+    });
+  }
+
+  void count_cells() {
+    for_parts([&](int64_t part, int64_t first, int64_t last) {
+      uint32_t* counts = &counts_[part * cells_];
+      std::fill_n(counts, cells_, 0);
+      const Prefix<Key> prefix = prefix_;
+      const Key* keys = keys_;
+#pragma GCC unroll 4
+      for (int64_t i = first; i < last; ++i) ++counts[prefix(keys[i])];
+    });
+  }
+
+  /// Sets the buckets, and where each part's share of each starts.
+  void join_cells() {
+    const int64_t room = is_exact() ? 0 : kBucketSize;
+    int64_t start = 0;
+    for (int64_t cell = 0; cell < cells_; ++buckets_) {
+      const int64_t first_cell = cell;
+      for (int64_t size = 0; cell < cells_; ++cell) {
+        int64_t added = 0;
+        for (int64_t p = 0; p < parts_; ++p) added += counts_[p * cells_ + cell];
+        if (size > 0 && size + added > room) break;
+        size += added;
+        bucket_of_[cell] = static_cast<uint16_t>(buckets_);
+      }
+      starts_[buckets_] = start;
+      for (int64_t p = 0; p < parts_; ++p) {
+        next_[p * cells_ + buckets_] = start;
+        const uint32_t* counts = &counts_[p * cells_];
+        start = std::accumulate(counts + first_cell, counts + cell, start);
       }
     }
-    return;
+    starts_[buckets_] = count_;
   }
-  const auto [lowest, highest] = std::minmax_element(
-      positions, positions + count, [&](int64_t a, int64_t b) { return keys[a] < keys[b]; });
-  if (keys[*lowest] == keys[*highest]) return;
-  const Packing<uint64_t> packing(keys[*lowest], keys[*highest], position_bits);
-  const Scratch<uint64_t> words(count);
-  for (int64_t i = 0; i < count; ++i) words[i] = packing.pack(keys[positions[i]], positions[i]);
-  order_words(keys, packing, words.data(), count, positions);
-}
 
-/// Gives each of `parts` threads the words of one range, between bounds taken from a sample.
-template <class Key, class Word>
-void order_in_parts(const Key* keys, const Packing<Word> packing, const Word* words, int64_t count,
-                    int64_t parts, int64_t* order) {
-  constexpr int64_t kSamples = 1021;
-  Word sample[kSamples];
-  for (int64_t i = 0; i < kSamples; ++i) sample[i] = words[i * (count / kSamples)];
-  Packing<Word>::sort(sample, kSamples);
-  const auto bound = [&](int64_t part) -> Word {
-    const Word word = sample[part * kSamples / parts];
-    // Words that tie on a shortened key must stay together.
-    return packing.dropped_bits == 0 ? word : packing.prefix(word) << packing.position_bits;
-  };
-  parallel_for(0, parts, 1, [&](int64_t first, int64_t last) {
-    const Word low = first == 0 ? 0 : bound(first);
-    if (last < parts && bound(last) == low) return;
-    const Word span = (last == parts ? ~Word{0} : bound(last) - 1) - low;
-    int64_t before = 0;
-    int64_t inside = 0;
-#pragma omp simd reduction(+ : before, inside)
-    for (int64_t i = 0; i < count; ++i) {
-      before += words[i] < low;
-      inside += words[i] - low <= span;
-    }
-    const Scratch<Word> own(inside + 1);
-    for (int64_t i = 0, kept = 0; i < count; ++i) {
-      own[kept] = words[i];
-      kept += words[i] - low <= span;
-    }
-    order_words(keys, packing, own.data(), inside, order + before);
-  });
-}
+  template <bool kWithKeys>
+  void deal(Key* dealt, int64_t* positions) {
+    for_parts([&](int64_t part, int64_t first, int64_t last) {
+      int64_t* next = &next_[part * cells_];
+      const uint16_t* bucket_of = bucket_of_.data();
+      const Prefix<Key> prefix = prefix_;
+      // In two steps, so that the stores that miss the cache do not hold up the counters.
+      constexpr int64_t kBlock = 256;
+      for (int64_t places[kBlock]; first < last; first += kBlock) {
+        const Key* keys = keys_ + first;
+        const int64_t length = std::min(kBlock, last - first);
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < length; ++i) places[i] = next[bucket_of[prefix(keys[i])]]++;
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < length; ++i) {
+          const int64_t place = places[i];
+          if constexpr (kWithKeys) dealt[place] = keys[i];
+          positions[place] = first + i;
+        }
+      }
+    });
+  }
 
-template <class Key, class Word>
-void order_packed(const Key* keys, const Packing<Word> packing, int64_t count, int64_t* order) {
-  const Scratch<Word> scratch(count);
-  Word* words = scratch.data();
-  parallel_for(0, count, kGrainSize, [&](int64_t first, int64_t last) {
-#pragma omp simd
-    for (int64_t i = first; i < last; ++i) words[i] = packing.pack(keys[i], i);
-  });
-  // Every part reads all the words, which limits how many are worth having.
-  constexpr int64_t kShortestPart = 4096;
-  const int64_t useful = std::min<int64_t>(count / kShortestPart, 16);
-  const int64_t parts = useful < 2 ? 1 : std::min<int64_t>(useful, available_threads());
-  parts == 1 ? order_words(keys, packing, words, count, order)
-             : order_in_parts(keys, packing, words, count, parts, order);
-}
+  const Key* keys_;
+  int64_t count_;
+  int64_t parts_;
+  Prefix<Key> prefix_;
+  int64_t cells_;
+  int64_t buckets_ = 0;
+  Scratch<uint32_t> counts_;
+  Scratch<uint16_t> bucket_of_;
+  Scratch<int64_t> starts_;
+  Scratch<int64_t> next_;
+};
 
 }  // namespace
 
 template <class Key>
 void order_keys(const Key* keys, int64_t count, int64_t* order) {
-  if (count <= kFewKeys<Key>) return key_loops<Key>().order_few(keys, count, order);
-  Key lowest = keys[0];
-  Key highest = keys[0];
-#pragma omp simd reduction(min : lowest) reduction(max : highest)
-  for (int64_t i = 0; i < count; ++i) {
-    lowest = keys[i] < lowest ? keys[i] : lowest;
-    highest = keys[i] > highest ? keys[i] : highest;
-  }
-  const int position_bits = Packing<uint32_t>::bits_for(static_cast<uint64_t>(count - 1));
-  // Narrow words sort twice as fast, and in a short line few keys tie on the bits that they keep.
-  const Packing<uint32_t> narrow(lowest, highest, position_bits);
-  if ((narrow.dropped_bits == 0 && position_bits < 32) || count <= 2048) {
-    return order_packed(keys, narrow, count, order);
-  }
-  order_packed(keys, Packing<uint64_t>(lowest, highest, position_bits), count, order);
+  const KeyLoops<Key>& loops = key_loops<Key>();
+  if (count <= kFewKeys<Key>) return loops.order_few(keys, count, order);
+  if (std::is_sorted(keys, keys + count)) return std::iota(order, order + count, int64_t{0});
+  const std::pair<Key, Key> range = loops.range(keys, count);
+  if (count <= kLongestNetwork) return order_by_network(keys, count, range, order);
+  Deal<Key>(keys, count, range).order(order);
 }
 template void order_keys(const int32_t*, int64_t, int64_t*);
 template void order_keys(const int64_t*, int64_t, int64_t*);

@@ -1,4 +1,3 @@
-// Sorts keys with Highway's VQSort. A program that reaches this file loads libhwy_contrib.
 #pragma once
 
 #include <cstdint>

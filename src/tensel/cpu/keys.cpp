@@ -18,6 +18,9 @@ namespace {
 
 using namespace math::HWY_NAMESPACE;
 
+/// The most keys that a pivot is chosen from, and so the most that order_few() gets.
+constexpr int64_t kMostSamples = 64;
+
 /// The keys of a vector of Ts, which are in memory as `Stored`.
 template <class Key, class T, class Stored>
 HWY_INLINE Vec<Key> load_keys(const Stored* from) {
@@ -68,6 +71,7 @@ HWY_INLINE V below(V a, V b) {
 
 template <class Key>
 void order_few(const Key* keys, int64_t count, int64_t* order) {
+  Key ranks[kMostSamples];
   const Vec<Key> lanes = hn::Iota(Tag<Key>(), 0);
   for (int64_t first = 0; first < count; first += kLanes<Key>) {
     const int64_t last = std::min(first + kLanes<Key>, count);
@@ -85,10 +89,9 @@ void order_few(const Key* keys, int64_t count, int64_t* order) {
     }
 #pragma GCC unroll 4
     for (int64_t j = last; j < count; ++j) rank = hn::Sub(rank, below(splat(keys[j]), own));
-    Key ranks[kLanes<Key>];
-    store(rank, ranks);
-    for (int64_t j = first; j < last; ++j) order[ranks[j - first]] = j;
+    store(rank, ranks + first);
   }
+  for (int64_t j = 0; j < count; ++j) order[ranks[j]] = j;
 }
 
 template <class Key>
@@ -105,28 +108,60 @@ int64_t count_below(const Key* keys, int64_t count, Key bound) {
                               hn::CountTrue(d, hn::And(rest, hn::Lt(load(keys + i), limit))));
 }
 
+/// For each mask, the 32-bit lanes that make up its true lanes.
+template <class Key>
+struct CompressTable {
+  constexpr CompressTable() {
+    constexpr int kParts = sizeof(Key) / 4;
+    for (int mask = 0; mask < (1 << kLanes<Key>); ++mask) {
+      for (int lane = 0, next = 0; lane < kLanes<int32_t>; ++lane) {
+        if (((mask >> (lane / kParts)) & 1) != 0) lanes[mask][next++] = static_cast<uint8_t>(lane);
+      }
+    }
+  }
+  uint8_t lanes[1 << kLanes<Key>][kLanes<int32_t>] = {};
+};
+
+/// Stores the chosen lanes first, and others after them. Without AVX-512, Highway 1.0 copies its
+/// table to the stack for every vector.
+template <class Key>
+HWY_INLINE int64_t store_chosen(Vec<Key> v, Mask<Key> chosen, Key* to) {
+  const Tag<Key> d;
+  if constexpr (sizeof(v) == 64) {
+    store(hn::Compress(v, chosen), to);
+  } else {
+    static constexpr CompressTable<Key> kTable;
+    const Tag<int32_t> words;
+    uint8_t bits[8];
+    hn::StoreMaskBits(d, chosen, bits);
+    const auto lanes =
+        hn::PromoteTo(words, hn::LoadU(hn::Rebind<uint8_t, Tag<int32_t>>(), kTable.lanes[bits[0]]));
+    store(hn::BitCast(
+              d, hn::TableLookupLanes(hn::BitCast(words, v), hn::IndicesFromVec(words, lanes))),
+          to);
+  }
+  return static_cast<int64_t>(hn::CountTrue(d, chosen));
+}
+
 /// Keeps the keys below `bound`, or with `flips` of -1 those above it. Returns their number.
 template <class Key>
 int64_t keep_side(const Key* keys, int64_t count, Key bound, Key flips, Key* kept) {
-  const Tag<Key> d;
   const Vec<Key> limit = splat<Key>(bound ^ flips);
-  size_t total = 0;
+  int64_t total = 0;
   int64_t i = 0;
   for (; i + kLanes<Key> <= count; i += kLanes<Key>) {
     const Vec<Key> v = load(keys + i);
-    total += hn::CompressStore(v, hn::Lt(hn::Xor(v, splat(flips)), limit), d, kept + total);
+    total += store_chosen(v, hn::Lt(hn::Xor(v, splat(flips)), limit), kept + total);
   }
   const Vec<Key> v = load(keys + i);
-  const auto rest = hn::FirstN(d, static_cast<size_t>(count - i));
-  total +=
-      hn::CompressStore(v, hn::And(rest, hn::Lt(hn::Xor(v, splat(flips)), limit)), d, kept + total);
-  return static_cast<int64_t>(total);
+  const auto rest = hn::FirstN(Tag<Key>(), static_cast<size_t>(count - i));
+  return total +
+         store_chosen(v, hn::And(rest, hn::Lt(hn::Xor(v, splat(flips)), limit)), kept + total);
 }
 
 /// A key that is likely to lie just beyond `rank`, on the side where more keys are.
 template <class Key>
 Key choose_pivot(const Key* keys, int64_t count, int64_t rank, uint64_t& random) {
-  constexpr int64_t kMostSamples = 64;
   const int64_t samples = count < 256 ? 8 : (count < 4096 ? 16 : kMostSamples);
   const int64_t spacing = count / samples;
   Key sample[kMostSamples];
@@ -173,13 +208,54 @@ Key select_key(const Key* keys, int64_t count, int64_t rank, Key* spare) {
 }
 
 template <class Key>
-int64_t find_below(const Key* keys, int64_t count, Key bound) {
-  const Vec<Key> limit = splat(bound);
-  for (int64_t i = 0; i < count; i += kLanes<Key>) {
-    const int64_t lane = hn::FindFirstTrue(Tag<Key>(), hn::Lt(load(keys + i), limit));
-    if (lane >= 0) return std::min(i + lane, count);
+std::pair<Key, Key> key_range(const Key* keys, int64_t count) {
+  Vec<Key> lowest = load(keys + count - kLanes<Key>);
+  Vec<Key> highest = lowest;
+  for (int64_t i = 0; i + kLanes<Key> < count; i += kLanes<Key>) {
+    lowest = hn::Min(lowest, load(keys + i));
+    highest = hn::Max(highest, load(keys + i));
   }
-  return count;
+  return {hn::GetLane(hn::MinOfLanes(Tag<Key>(), lowest)),
+          hn::GetLane(hn::MaxOfLanes(Tag<Key>(), highest))};
+}
+
+template <class Key>
+void group_minima(const Key* keys, int64_t count, int64_t groups, Key* minima) {
+  for (int64_t group = 0; group < groups; group += kLanes<Key>) {
+    Vec<Key> lowest = load(keys + group);
+    for (int64_t round = groups; round + groups <= count; round += groups) {
+      lowest = hn::Min(lowest, load(keys + round + group));
+    }
+    store(lowest, minima + group);
+  }
+}
+
+template <class Key>
+int64_t collect(const Key* keys, int64_t count, Key bound, Key* kept, Key* positions) {
+  const Tag<Key> d;
+  const Vec<Key> limit = splat(bound);
+  constexpr int64_t kBlock = 4 * kLanes<Key>;
+  // In a short line too many blocks have a key for skipping them to be predictable.
+  const bool skips = count > 512;
+  int64_t total = 0;
+  for (int64_t first = 0; first < count; first += kBlock) {
+    const Key* block = keys + first;
+    if (skips && first + kBlock <= count) {
+      const Vec<Key> lowest =
+          hn::Min(hn::Min(load(block), load(block + kLanes<Key>)),
+                  hn::Min(load(block + 2 * kLanes<Key>), load(block + 3 * kLanes<Key>)));
+      if (hn::AllTrue(d, hn::Gt(lowest, limit))) continue;
+    }
+    for (int64_t i = first; i < std::min(first + kBlock, count); i += kLanes<Key>) {
+      const Vec<Key> v = load(keys + i);
+      const Vec<Key> at = hn::Add(hn::Iota(d, 0), splat(static_cast<Key>(i)));
+      const Mask<Key> chosen =
+          hn::AndNot(hn::Gt(v, limit), hn::Lt(at, splat(static_cast<Key>(count))));
+      store_chosen(at, chosen, positions + total);
+      total += store_chosen(v, chosen, kept + total);
+    }
+  }
+  return total;
 }
 
 template <class Key>
@@ -197,8 +273,9 @@ int64_t find_key(const Key* keys, Key key, int64_t skipped) {
 }
 
 template <class Key>
-constexpr KeyLoops<Key> kLoops = {make_keys<Key>,  order_few<Key>,   select_key<Key>,
-                                  find_below<Key>, count_below<Key>, find_key<Key>};
+constexpr KeyLoops<Key> kLoops = {make_keys<Key>,   order_few<Key>,    select_key<Key>,
+                                  key_range<Key>,   group_minima<Key>, collect<Key>,
+                                  count_below<Key>, find_key<Key>};
 
 }  // namespace
 }  // namespace tensel::cpu::HWY_NAMESPACE

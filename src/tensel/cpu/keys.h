@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "tensel/core/dtype.h"
 
@@ -39,8 +40,16 @@ struct KeyLoops {
   /// padding.
   Key (*select)(const Key* keys, int64_t count, int64_t rank, Key* spare);
 
-  /// The position of the first key below `bound`, or `count`.
-  int64_t (*find_below)(const Key* keys, int64_t count, Key bound);
+  /// The smallest and the largest of more than kFewKeys keys.
+  std::pair<Key, Key> (*range)(const Key* keys, int64_t count);
+
+  /// The smallest key of each of `groups` interleaved groups: a multiple of 16, at most `count`.
+  /// Keys after the last whole round are left out.
+  void (*group_minima)(const Key* keys, int64_t count, int64_t groups, Key* minima);
+
+  /// Copies the keys that are at most `bound`, and their positions, which a Key can count. Returns
+  /// their number.
+  int64_t (*collect)(const Key* keys, int64_t count, Key bound, Key* kept, Key* positions);
 
   /// The number of keys below `bound`.
   int64_t (*count_below)(const Key* keys, int64_t count, Key bound);
@@ -50,7 +59,7 @@ struct KeyLoops {
 };
 
 template <class Key>
-inline constexpr int64_t kFewKeys = sizeof(Key) == 4 ? 128 : 48;
+inline constexpr int64_t kFewKeys = sizeof(Key) == 4 ? 48 : 28;
 
 template <class Key>
 const KeyLoops<Key>& key_loops();

@@ -8,15 +8,23 @@ namespace tensel::cpu {
 namespace {
 
 template <class T>
-void fetch(const LineBatch& batch, Panel<char> values, int64_t picks) {
+void fetch_range(char* to, const char* from, const int64_t* order, int64_t first, int64_t last) {
+#pragma GCC unroll 4
+  for (int64_t i = first; i < last; ++i) {
+    std::memcpy(to + i * sizeof(T), from + order[i] * sizeof(T), sizeof(T));
+  }
+}
+
+template <class T>
+void fetch(const LineBatch batch, Panel<char> values, int64_t picks) {
   for (int64_t l = 0; l < batch.count; ++l) {
-    parallel_for(0, picks, kGrainSize / 2,
-                 [to = values[l], from = batch.lines[l], order = batch.indices[l]](int64_t first,
-                                                                                   int64_t last) {
-                   for (int64_t i = first; i < last; ++i) {
-                     std::memcpy(to + i * sizeof(T), from + order[i] * sizeof(T), sizeof(T));
-                   }
-                 });
+    if (picks < kGrainSize) {
+      fetch_range<T>(values[l], batch.lines[l], batch.indices[l], 0, picks);
+      continue;
+    }
+    parallel_for(0, picks, kGrainSize / 2, [=](int64_t first, int64_t last) {
+      fetch_range<T>(values[l], batch.lines[l], batch.indices[l], first, last);
+    });
   }
 }
 

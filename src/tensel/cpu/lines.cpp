@@ -72,7 +72,7 @@ Layout LineWalk::best_layout(int64_t shortest_row) const {
 int64_t LineWalk::group_size(Layout layout, int64_t line_cost) const {
   const bool rows = layout == Layout::Rows;
   const int64_t width = element_size(starts_.dtypes[0]);
-  int64_t size = std::max<int64_t>(Stage::kElements / length_, 1);
+  int64_t size = std::max<int64_t>(Stage::kElements / length_, length_ <= Stage::kElements ? 3 : 1);
   if (!rows) {
     size = starts_.strides[0][0] == width ? kMaxGroupLines : (size + 15) & ~int64_t{15};
   } else if (starts_.strides[0][0] < steps_[0]) {

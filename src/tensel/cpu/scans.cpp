@@ -56,18 +56,28 @@ struct Totals {
     return static_cast<T>(total);
   }
 
-  /// Several rows at once hide the latency of each step.
-  template <int64_t kRows>
-  static void rows(Panel<const T> in, Panel<T> out, int64_t length, Wide* totals) {
-    Wide running[kRows];
-    std::copy_n(totals, kRows, running);
+  static void row(const T* in, T* out, int64_t length, Wide& total) {
     int64_t i = 0;
-    if constexpr (kVectorRows) i = sum_vectors(in[0], out[0], length, running[0]);
-    for (; i < length; ++i) {
+    if constexpr (kVectorRows) i = sum_vectors(in, out, length, total);
+    Wide running = total;
 #pragma GCC unroll 4
-      for (int64_t l = 0; l < kRows; ++l) out[l][i] = advance(running[l], in[l][i]);
+    for (; i < length; ++i) out[i] = advance(running, in[i]);
+    total = running;
+  }
+
+  /// Three rows at once hide the latency of each step.
+  static void three_rows(Panel<const T> in, Panel<T> out, int64_t length, Wide* totals) {
+    Wide a = totals[0];
+    Wide b = totals[1];
+    Wide c = totals[2];
+    for (int64_t i = 0; i < length; ++i) {
+      out[0][i] = advance(a, in[0][i]);
+      out[1][i] = advance(b, in[1][i]);
+      out[2][i] = advance(c, in[2][i]);
     }
-    std::copy_n(running, kRows, totals);
+    totals[0] = a;
+    totals[1] = b;
+    totals[2] = c;
   }
 
   static void segment(Layout layout, Panel<const T> in, Panel<T> out, int64_t count, int64_t length,
@@ -83,10 +93,11 @@ struct Totals {
     }
     int64_t l = 0;
     if constexpr (std::is_floating_point_v<T> && !kVectorRows) {
-      for (; l + 2 <= count; l += 2)
-        rows<2>({in[l], in.pitch}, {out[l], out.pitch}, length, totals + l);
+      for (; l + 3 <= count; l += 3) {
+        three_rows({in[l], in.pitch}, {out[l], out.pitch}, length, totals + l);
+      }
     }
-    for (; l < count; ++l) rows<1>({in[l], 0}, {out[l], 0}, length, totals + l);
+    for (; l < count; ++l) row(in[l], out[l], length, totals[l]);
   }
 
   static void scan(const TensorBase& result, const TensorBase& self, int64_t dim) {
@@ -134,13 +145,24 @@ struct Records {
                   int64_t& where) {
     T record = best;
     int64_t position = where;
-    for (int64_t i = 0; i < length; ++i) {
-      if (takes_over(in[i], record)) {
-        record = in[i];
-        position = first + i;
+    for (int64_t i = 0; i < length;) {
+      // Records soon become rare, and a vector without one only repeats the last.
+      for (; i + kLanes<T> <= length; i += kLanes<T>) {
+        const Vec<T> v = load(in + i);
+        if (!hn::AllTrue(Tag<T>(), kLargest ? hn::Lt(v, splat(record)) : hn::Gt(v, splat(record))))
+          break;
+        store(splat(record), values + i);
+        for (int64_t j = 0; j < kLanes<T>; j += kLanes<int64_t>)
+          store(splat(position), indices + i + j);
       }
-      values[i] = record;
-      indices[i] = position;
+      for (const int64_t end = std::min(i + kLanes<T>, length); i < end; ++i) {
+        if (takes_over(in[i], record)) {
+          record = in[i];
+          position = first + i;
+        }
+        values[i] = record;
+        indices[i] = position;
+      }
     }
     best = record;
     where = position;

@@ -1,11 +1,11 @@
 #include "tensel/ops/kernels/sorting.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "tensel/cpu/key_sort.h"
 #include "tensel/cpu/keys.h"
 #include "tensel/cpu/line_picks.h"
-#include "tensel/runtime/parallel.h"
 
 namespace tensel::cpu {
 namespace {
@@ -16,40 +16,59 @@ class Shortlist {
  public:
   Shortlist(int64_t k, int64_t length)
       : k_(k),
-        capacity_(std::min(length, std::max<int64_t>(3 * k, 24))),
-        keys_(3 * (capacity_ + kKeyPadding)),
-        positions_(2 * capacity_) {}
+        segment_(std::min(length, std::max<int64_t>(8 * k, 4096))),
+        room_(std::min(length, segment_ + limit()) + kKeyPadding),
+        keys_(3 * room_),
+        positions_(room_ + std::max(k, kFewKeys<Key>)) {}
+
+  /// Whether a shortlist is faster than sorting the line.
+  static bool suits(int64_t k, int64_t length) {
+    return length >= 32 && k <= length / 4 && k < (1 << 27);
+  }
 
   /// Writes the positions of the line's first k elements in order.
   void pick(const char* line, ScalarType dtype, int64_t length, bool descending, int64_t* order) {
-    loops_.make(keys_.data(), line, dtype, capacity_, descending);
-    for (int64_t i = 0; i < capacity_; ++i) positions_[i] = i;
-    size_ = capacity_;
-    Key bound = trim();
-
-    constexpr int64_t kBlock = 1024;
-    Key block[kBlock + kKeyPadding];
-    for (int64_t first = capacity_; first < length; first += kBlock) {
-      const int64_t count = std::min(kBlock, length - first);
-      loops_.make(block, line + first * element_size(dtype), dtype, count, descending);
-      for (int64_t i = 0; (i += loops_.find_below(block + i, count - i, bound)) < count; ++i) {
-        keys_[size_] = block[i];
-        positions_[size_] = first + i;
-        if (++size_ == capacity_) bound = trim();
-      }
+    Key* segment = spare();
+    Key* offsets = segment + room_;
+    Key bound = 0;
+    size_ = 0;
+    for (int64_t first = 0; first < length; first += segment_) {
+      const int64_t count = std::min(segment_, length - first);
+      loops_.make(segment, line + first * element_size(dtype), dtype, count, descending);
+      if (first == 0) bound = first_bound(segment, count);
+      const int64_t added = loops_.collect(segment, count, bound, keys_.data() + size_, offsets);
+      std::transform(offsets, offsets + added, &positions_[size_],
+                     [first](Key at) { return first + at; });
+      size_ += added;
+      if (size_ <= limit()) continue;
+      bound = trim();
+      // A later element with the same key comes later in order too.
+      if (bound == std::numeric_limits<Key>::min()) break;
+      --bound;
     }
     if (size_ > kFewKeys<Key>) trim();
-    int64_t* ranked = positions_.data() + capacity_;
+    int64_t* ranked = positions_.data() + room_;
     order_keys(keys_.data(), size_, ranked);
     for (int64_t i = 0; i < k_; ++i) order[i] = positions_[ranked[i]];
   }
 
  private:
+  int64_t limit() const { return 2 * k_ + 16; }
+  Key* spare() const { return keys_.data() + room_; }
+
+  /// A key that at least k do not exceed, and seldom many more: the k-th of some groups' minima.
+  Key first_bound(const Key* keys, int64_t count) const {
+    const int64_t groups = (2 * k_ + 15) & ~int64_t{15};
+    const Scratch<Key> minima(3 * (groups + kKeyPadding));
+    loops_.group_minima(keys, count, groups, minima.data());
+    return loops_.select(minima.data(), groups, k_ - 1, minima.data() + groups + kKeyPadding);
+  }
+
   /// Keeps the first k in order, and returns the last one's key.
   Key trim() {
     Key* keys = keys_.data();
     int64_t* positions = positions_.data();
-    const Key bound = loops_.select(keys, size_, k_ - 1, keys + capacity_ + kKeyPadding);
+    const Key bound = loops_.select(keys, size_, k_ - 1, spare());
     int64_t ties = k_ - loops_.count_below(keys, size_, bound);
     int64_t kept = 0;
     for (int64_t i = 0, size = size_; i < size; ++i) {
@@ -65,7 +84,8 @@ class Shortlist {
 
   const KeyLoops<Key>& loops_ = key_loops<Key>();
   int64_t k_;
-  int64_t capacity_;
+  int64_t segment_;
+  int64_t room_;
   int64_t size_ = 0;
   Scratch<Key> keys_;
   Scratch<int64_t> positions_;
@@ -94,8 +114,8 @@ void pick_first(const TensorBase& values, const TensorBase& indices, const Tenso
                 int64_t dim, int64_t k, bool descending) {
   pick_from_lines(values, indices, self, dim, k, [&](const LineBatch& batch) {
     visit_key(batch.dtype, [&]<class Key>() {
-      const bool sorts = batch.length <= kFewKeys<Key> || k > batch.length / 2;
-      sorts ? sort_lines<Key>(batch, k, descending) : shortlist_lines<Key>(batch, k, descending);
+      const bool few = Shortlist<Key>::suits(k, batch.length);
+      few ? shortlist_lines<Key>(batch, k, descending) : sort_lines<Key>(batch, k, descending);
     });
   });
 }
