@@ -1,6 +1,7 @@
 #include "tensel/ops/composite/quantiles.h"
 
 #include "tensel/composite/operators.h"
+#include "tensel/core/function_ref.h"
 #include "tensel/ops/composite/statistics.h"
 #include "tensel/shape/spec.h"
 

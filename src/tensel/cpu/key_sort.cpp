@@ -175,18 +175,20 @@ class Deal {
       int64_t* next = &next_[part * cells_];
       const uint16_t* bucket_of = bucket_of_.data();
       const Prefix<Key> prefix = prefix_;
-      // In two steps, so that the stores that miss the cache do not hold up the counters.
-      constexpr int64_t kBlock = 256;
-      for (int64_t places[kBlock]; first < last; first += kBlock) {
-        const Key* keys = keys_ + first;
-        const int64_t length = std::min(kBlock, last - first);
-#pragma GCC unroll 4
-        for (int64_t i = 0; i < length; ++i) places[i] = next[bucket_of[prefix(keys[i])]]++;
-#pragma GCC unroll 4
-        for (int64_t i = 0; i < length; ++i) {
-          const int64_t place = places[i];
-          if constexpr (kWithKeys) dealt[place] = keys[i];
-          positions[place] = first + i;
+      const Key* keys = keys_;
+      Key* const dealt_keys = dealt;
+      int64_t* const dealt_positions = positions;
+      const int64_t end = count_ - 1;
+      for (int64_t i = first; i < last; ++i) {
+        const Key key = keys[i];
+        const int64_t place = next[bucket_of[prefix(key)]]++;
+        // There are more buckets than streams that the processor can follow.
+        const int64_t ahead = std::min(place + 16, end);
+        __builtin_prefetch(dealt_positions + ahead, 1);
+        dealt_positions[place] = i;
+        if constexpr (kWithKeys) {
+          __builtin_prefetch(dealt_keys + ahead, 1);
+          dealt_keys[place] = key;
         }
       }
     });

@@ -69,8 +69,23 @@ HWY_INLINE V below(V a, V b) {
   return hn::VecFromMask(hn::DFromV<V>(), hn::Lt(a, b));
 }
 
+template <int kCount, class Key>
+HWY_INLINE void order_scalars(const Key* keys, int64_t* order) {
+  int64_t ranks[kCount] = {};
+#pragma GCC unroll 4
+  for (int i = 0; i < kCount; ++i) {
+#pragma GCC unroll 4
+    for (int j = 0; j < kCount; ++j) ranks[i] += j < i ? keys[j] <= keys[i] : keys[j] < keys[i];
+  }
+#pragma GCC unroll 4
+  for (int i = 0; i < kCount; ++i) order[ranks[i]] = i;
+}
+
 template <class Key>
 void order_few(const Key* keys, int64_t count, int64_t* order) {
+  if (count == 2) return order_scalars<2>(keys, order);
+  if (count == 3) return order_scalars<3>(keys, order);
+  if (count == 4) return order_scalars<4>(keys, order);
   Key ranks[kMostSamples];
   const Vec<Key> lanes = hn::Iota(Tag<Key>(), 0);
   for (int64_t first = 0; first < count; first += kLanes<Key>) {

@@ -96,8 +96,10 @@ template <class Key>
 void sort_lines(const LineBatch& batch, int64_t k, bool descending) {
   const BatchKeys<Key> keys(batch, descending);
   const Scratch<int64_t> order(k == batch.length ? 1 : batch.length);
+  auto* const put_in_order =
+      batch.length <= kFewKeys<Key> ? key_loops<Key>().order_few : order_keys<Key>;
   for (int64_t l = 0; l < batch.count; ++l) {
-    order_keys(keys[l], batch.length, k == batch.length ? batch.indices[l] : order.data());
+    put_in_order(keys[l], batch.length, k == batch.length ? batch.indices[l] : order.data());
     if (k < batch.length) std::copy_n(order.data(), k, batch.indices[l]);
   }
 }
