@@ -27,4 +27,4 @@ operators:
     variants: *forms
     dtypes: numeric
     kernel: [cpu, cuda]
-    scalar_check: scalar(self)
+    scalar_check: scalar(self) and k == 1

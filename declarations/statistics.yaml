@@ -6,6 +6,11 @@ operators:
     variants: &forms [function, method, out]
     composite: aminmax
 
+  # Reads memory once. self is dense and not empty, and its dtype has 32 or 64 bits.
+  - op: dense_range(Tensor self) -> (Tensor min, Tensor max)
+    internal: true
+    kernel: [cpu]
+
   - op: var_mean(Tensor self, StrictBool unbiased) -> (Tensor var, Tensor mean)
     doc: The variance and the mean of all elements.
     <<: &var_mean {variants: [function], dtypes: floating, composite: var_mean}

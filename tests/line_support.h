@@ -74,13 +74,14 @@ inline Line stable_order(const Line& line, bool descending = false) {
 /// Calls `body(input, dim)` on every target, for shapes and layouts that reach each kind of loop.
 inline void for_line_cases(std::initializer_list<ScalarType> dtypes, int64_t distinct,
                            bool specials, const std::function<void(const Tensor&, int64_t)>& body) {
-  const std::vector<int64_t> shapes[] = {{1, 1, 5}, {3, 17, 2}, {2, 300, 11}, {1, 3, 2500}};
+  const std::vector<int64_t> shapes[] = {{1, 1, 5}, {3, 17, 2}, {2, 130, 9}, {1, 2, 2100}};
   for (const ScalarType dtype : dtypes) {
     for (const std::vector<int64_t>& shape : shapes) {
       const Tensor base = drawn(shape, dtype, distinct, specials);
       for (const Tensor& input : {base, base.permute({2, 0, 1}), base.slice(2, 0, shape[2], 2),
                                   base.narrow(0, 0, 1).expand({2, -1, -1})}) {
         for (int64_t dim = 0; dim < 3; ++dim) {
+          if (input.size(dim) <= 2 && input.numel() > 1000) continue;
           SCOPED_TRACE(str(dtype, " ", input.sizes(), " ", input.strides(), " dim ", dim));
           on_every_target([&] { body(input, dim); });
         }

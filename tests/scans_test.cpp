@@ -39,6 +39,39 @@ TEST(Scans, FloatSumsDoNotDrift) {
   EXPECT_TRUE(holds(full({1 << 17, 8}, 0.1).cumsum(0)[-1][7], {}, {13107.2}, 1e-7));
 }
 
+TEST(Scans, RecordsGoToTheLastOfEquals) {
+  for_line_cases(
+      {kBool, kShort, kHalf, kFloat, kDouble}, 500, true, [](const Tensor& input, int64_t dim) {
+        for (const bool largest : {true, false}) {
+          const auto [values, indices] = largest ? input.cummax(dim) : input.cummin(dim);
+          ASSERT_TRUE(maps_lines(input, dim, indices, [&](const Line& line) {
+            Line positions;
+            for (size_t i = 0, best = 0; i < line.size(); ++i) {
+              if (std::isnan(line[i]) || (largest ? line[i] >= line[best] : line[i] <= line[best]))
+                best = i;
+              positions.push_back(static_cast<double>(best));
+            }
+            return positions;
+          }));
+          ASSERT_TRUE(picks(input, dim, values, indices));
+        }
+      });
+}
+
+TEST(Scans, LogarithmsOfSums) {
+  for_line_cases({kFloat, kDouble}, 200, false, [](const Tensor& input, int64_t dim) {
+    const auto log_sums = [](Line line) {
+      for (double total = 0; double& value : line) value = std::log(total += std::exp(value));
+      return line;
+    };
+    ASSERT_TRUE(maps_lines(input, dim, input.logcumsumexp(dim), log_sums,
+                           input.dtype() == kFloat ? 1e-7 : 1e-13));
+  });
+  EXPECT_TRUE(holds(tensor({-kInf, -kInf, 1e4, 1e4, kInf, kInf, 1.0, kNan, 1.0}).logcumsumexp(0),
+                    {9}, {-kInf, -kInf, 1e4, 1e4 + std::log(2), kInf, kInf, kInf, kNan, kNan},
+                    1e-15));
+}
+
 TEST(Scans, Forms) {
   const Tensor ints = tensor({1, 2, 3}).to(kInt);
   EXPECT_EQ(ints.cumsum(0).dtype(), kLong);
@@ -47,6 +80,9 @@ TEST(Scans, Forms) {
   EXPECT_TRUE(holds(tensor({1.5, 1.5}).cumsum(0, kLong), {2}, {1, 2}));
   EXPECT_TRUE(holds(scalar_tensor(3).cumsum(-1), {}, {3}));
   EXPECT_TRUE(holds(scalar_tensor(3).cumprod(0), {}, {3}));
+  EXPECT_TRUE(holds(scalar_tensor(3).logcumsumexp(0), {}, {3}));
+  EXPECT_TRUE(holds(std::get<1>(scalar_tensor(3).cummax(0)), {}, {0}));
+  EXPECT_TRUE(holds(std::get<1>(scalar_tensor(3).cummin(0)), {}, {0}));
   EXPECT_TRUE(holds(zeros({2, 0}).cumsum(1), {2, 0}, {}));
 }
 

@@ -45,9 +45,17 @@ TEST(Sort, LongLinesAreSplitAmongThreads) {
   set_num_threads(3);
   for (const int64_t distinct : {1, 2, 1000, 1 << 30}) {
     for (const ScalarType dtype : {kInt, kFloat, kDouble}) {
-      check_sort(drawn({20011}, dtype, distinct, true), 0);
+      check_sort(drawn({30011}, dtype, distinct, true), 0);
     }
   }
+}
+
+TEST(Sort, EveryShortLength) {
+  on_every_target([] {
+    for (int64_t length = 1; length <= 140; ++length) {
+      check_sort(drawn({2, length}, length % 2 == 0 ? kFloat : kLong, 90, true), 1);
+    }
+  });
 }
 
 TEST(Sort, Forms) {
@@ -56,6 +64,7 @@ TEST(Sort, Forms) {
   EXPECT_TRUE(holds(tensor({2, 1, 2}).argsort(true, 0, true), {3}, {0, 2, 1}));
   EXPECT_TRUE(holds(std::get<1>(scalar_tensor(3).sort()), {}, {0}));
   EXPECT_TRUE(holds(std::get<0>(scalar_tensor(3).topk(1)), {}, {3}));
+  EXPECT_TRUE(holds(std::get<0>(scalar_tensor(3).topk(0)), {0}, {}));
   EXPECT_TRUE(holds(zeros({2, 0}).argsort(), {2, 0}, {}));
 }
 
@@ -63,6 +72,7 @@ TEST(Topk, IsTheStartOfTheSort) {
   for_line_cases({kShort, kLong, kBFloat16, kFloat}, 300, true, check_topk);
   check_topk(arange(20000), 0);
   check_topk(ones({20000}), 0);
+  check_topk(full({20000}, INT32_MIN, kInt), 0);
 }
 
 TEST(Topk, RefusesABadCount) {

@@ -16,8 +16,9 @@ Tensor histc(const Tensor& self, int64_t bins, const Scalar& min, const Scalar& 
   double low = min.toDouble();
   double high = max.toDouble();
   if (low == high && self.numel() > 0) {
-    low = self.min().item<double>();
-    high = self.max().item<double>();
+    const auto [smallest, largest] = self.aminmax();
+    low = smallest.item<double>();
+    high = largest.item<double>();
   }
   if (low == high) {
     low = std::min(low - 1, std::nextafter(low, -HUGE_VAL));

@@ -62,8 +62,9 @@ struct Span {
 std::optional<Span> table_span(const Tensor& values, int64_t uses) {
   constexpr int64_t kFewUses = 256;
   if (values.is_floating_point() || values.numel() == 0 || uses < kFewUses) return std::nullopt;
-  const auto lowest = values.min().item<int64_t>();
-  const auto highest = values.max().item<int64_t>();
+  const auto [min, max] = values.aminmax();
+  const auto lowest = min.item<int64_t>();
+  const auto highest = max.item<int64_t>();
   const auto fits = [&](int64_t from) {
     return from <= lowest && static_cast<uint64_t>(highest) - static_cast<uint64_t>(from) <
                                  static_cast<uint64_t>(uses);
@@ -113,7 +114,7 @@ Tensor contained(const Tensor& elements, const Tensor& candidates) {
   if (elements.numel() <= kFewCandidates || elements.numel() <= 4096 / count) {
     return elements.unsqueeze(-1).eq(candidates).any(-1);
   }
-  if (const auto span = table_span(candidates, 4 * (elements.numel() + count))) {
+  if (const auto span = table_span(candidates, checked_mul(4, std::max(elements.numel(), count)))) {
     // An empty entry at each end of the table stands for everything beyond it.
     const int64_t below = span->lowest - 1;
     const Tensor table = elements.new_zeros({span->highest - below + 2}, kBool);

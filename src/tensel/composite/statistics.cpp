@@ -24,6 +24,11 @@ std::tuple<Tensor, Tensor> spread_and_mean(const Tensor& self, DimSet dim,
 }  // namespace
 
 std::tuple<Tensor, Tensor> aminmax(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
+  const bool whole = !keepdim && (!dim || self.dim() <= 1);
+  if (whole && self.is_cpu() && self.numel() > 0 && self.element_size() >= 4 &&
+      self.is_non_overlapping_and_dense()) {
+    return internal::dense_range(self);
+  }
   const DimVector dims = dim ? DimVector{*dim} : DimVector();
   return {self.amin(dims, keepdim), self.amax(dims, keepdim)};
 }
