@@ -151,7 +151,7 @@ class Pickle::Machine {
   }
 
   void count_value() {
-    TENSEL_CHECK(++pushes_ <= kMaxValues, "the pickle has more values than the limit of ",
+    TENSEL_CHECK(++value_count_ <= kMaxValues, "the pickle has more values than the limit of ",
                  kMaxValues);
   }
   void push(PickleValue value) {
@@ -198,7 +198,10 @@ class Pickle::Machine {
     top().items.insert(top().items.end(), items.begin(), items.end());
   }
 
-  void remember(int64_t slot) { memo_[slot] = &top(); }
+  void remember(int64_t slot) {
+    count_value();
+    memo_[slot] = &top();
+  }
   void recall(int64_t slot) {
     const auto found = memo_.find(slot);
     require(found != memo_.end(), "it refers to a value that it does not have");
@@ -247,7 +250,7 @@ class Pickle::Machine {
   std::vector<PickleValue*> stack_;
   std::vector<size_t> marks_;
   std::map<int64_t, PickleValue*> memo_;
-  int64_t pushes_ = 0;
+  int64_t value_count_ = 0;
 };
 
 Pickle::Pickle(std::string_view bytes, FunctionRef<void(std::string_view)> check_name)
