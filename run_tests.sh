@@ -4,6 +4,7 @@
 #   ./run_tests.sh [STEP...]    every step, or the named ones
 #   ./run_tests.sh --sanitize   the C++ tests under ASan and UBSan, built in build-sanitize/
 #   ./run_tests.sh gpu          the tests and benchmarks that need a GPU, built in build-cuda/
+#   ./run_tests.sh models       the model examples against PyTorch, with 490 MB of downloads
 #
 # Steps: cpp valgrind codegen packaging cuda python fuzz format tidy ruff mypy
 #
@@ -99,6 +100,14 @@ step_fuzz() {
   configure -DBUILD_TESTING=ON
   build tensel
   TENSEL_BUILD_DIR=$build_dir tests/fuzz/run.sh
+}
+
+step_models() {
+  need_apt examples
+  need_pip "$python" oracle examples
+  configure -DBUILD_TESTING=ON
+  build tensel
+  "$python" tests/models/check_models.py --build "$build_dir"
 }
 
 step_format() {

@@ -29,6 +29,8 @@ tensel::Tensor decode_jpeg(const std::string& file) {
   int color_space = 0;
   check(tjDecompressHeader3(decoder.get(), bytes, file.size(), &width, &height, &subsampling,
                             &color_space));
+  TENSEL_CHECK(color_space != TJCS_CMYK && color_space != TJCS_YCCK,
+               "it is CMYK; convert it to RGB");
   tensel::Tensor pixels = allocate_pixels(height, width, 3);
   check(tjDecompress2(decoder.get(), bytes, file.size(), pixels.data_ptr<uint8_t>(), width, 0,
                       height, TJPF_RGB, TJFLAG_ACCURATEDCT));

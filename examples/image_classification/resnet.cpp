@@ -45,6 +45,8 @@ Tensor ResNet::preprocess(const Tensor& pixels) const {
   const int64_t shorter = std::min(pixels.size(0), pixels.size(1));
   const int64_t height = pixels.size(0) * resized_side_ / shorter;
   const int64_t width = pixels.size(1) * resized_side_ / shorter;
+  TENSEL_CHECK(std::max(height, width) <= 100 * resized_side_, "an image of ", pixels.size(1),
+               " x ", pixels.size(0), " pixels is too narrow to classify");
   Tensor x = pixels.permute({2, 0, 1}).unsqueeze(0).to(tensel::kFloat);
   x = tensel::_upsample_bicubic2d_aa(x, {height, width}, /*align_corners=*/false);
   for (const int64_t dim : {2, 3}) {
