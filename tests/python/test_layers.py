@@ -134,7 +134,10 @@ def test_layer(case, seed):
         with pytest.raises(RuntimeError):
             ours(*args, **options)
         return
-    actual = convert.to_torch(ours(*args, **options))
+    result = ours(*args, **options)
+    if name != "scaled_dot_product_attention":
+        assert result.is_contiguous() == expected.is_contiguous()
+    actual = convert.to_torch(result)
     assert actual.dtype == call[0][0].dtype
     tolerance = TOLERANCES.get(actual.dtype, 0)
     torch.testing.assert_close(widened(actual), expected, rtol=tolerance, atol=tolerance)

@@ -51,6 +51,13 @@ void upsample_nearest2d(const TensorBase& result, const TensorBase& self, IntLis
   const Images output(result, 2);
   const Scratch<int64_t> rows(output.height);
   const Scratch<int64_t> columns(output.width);
+  // For some inputs PyTorch ignores the scale of an axis whose size it keeps or doubles.
+  if (output.height + output.width <= 128 ||
+      (input.channels > 3 && self.is_contiguous(MemoryFormat::ChannelsLast))) {
+    if (output.height == input.height || output.height - input.height == input.height)
+      scales_h.reset();
+    if (output.width == input.width || output.width - input.width == input.width) scales_w.reset();
+  }
   find_nearest(rows.data(), input.height, output.height, scales_h);
   find_nearest(columns.data(), input.width, output.width, scales_w);
   const int64_t depth = result.is_contiguous() ? 1 : output.channels;

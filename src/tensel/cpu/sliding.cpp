@@ -7,7 +7,9 @@
 namespace tensel::cpu {
 namespace {
 
+// A tile's input fits L1, unless that would leave too few outputs to keep the kernels busy.
 constexpr int64_t kTileElements = 8192;
+constexpr int64_t kLongLine = 256;
 constexpr int64_t kMostTileElements = 1 << 18;
 
 /// How a tile's input is laid out along one axis. A track holds what one tap reads. Taps whose
@@ -35,32 +37,40 @@ struct TileSize {
   int64_t columns;
 };
 
-TileSize choose_tile(const Window& window, const Images& input, int64_t groups) {
+/// No result depends on the choice.
+TileSize choose_tile(const Window& window, const Images& output, const Images& input,
+                     int64_t groups) {
   const int64_t members = input.channels / groups;
-  const auto staged = [&](const TileSize& tile) {
+  // Interleaved channels are transposed a few cache lines at a time.
+  const int64_t least_groups =
+      input.channel_stride == 1 ? std::min(groups, ceil_div(32, members)) : 1;
+  TileSize tile{least_groups, window.y.output, window.x.output};
+  const auto staged = [&] {
     return checked_mul(checked_mul(tile.groups * members, Tracks(window.y, tile.rows).elements()),
                        Tracks(window.x, tile.columns).elements());
   };
-  // Interleaved channels are transposed a cache line at a time.
-  const int64_t least_groups =
-      input.channel_stride == 1 ? std::min(groups, ceil_div(32, members)) : 1;
-  const int64_t least_rows = 4 * (Tracks(window.y, window.y.output).length - window.y.output) + 1;
-  TileSize tile{least_groups, window.y.output, window.x.output};
-  const auto is_large = [&] {
-    const int64_t elements = staged(tile);
-    return elements > (tile.rows * tile.columns > 512
-                           ? kTileElements * least_groups / std::min<int64_t>(least_groups, 8)
-                           : kMostTileElements);
-  };
-  while (tile.rows * tile.columns > 1 && is_large()) {
-    const bool by_rows = tile.columns <= 256 ? tile.rows > 1 : tile.rows > least_rows;
-    int64_t& size = by_rows ? tile.rows : tile.columns;
+  const auto pixels = [&] { return tile.rows * tile.columns; };
+  // Neighbouring tiles overlap, so a tile keeps several times as many rows as it shares.
+  const int64_t least_rows = 4 * (Tracks(window.y, tile.rows).length - tile.rows) + 1;
+  const auto halve = [&] {
+    int64_t& size = tile.rows > (tile.columns <= 256 ? 1 : least_rows) ? tile.rows : tile.columns;
     size = ceil_div(size, 2);
-  }
-  const int64_t wanted =
-      std::max(kTileElements / staged(tile),
-               std::min(kMostTileElements / staged(tile), 256 / (tile.rows * tile.columns)));
-  tile.groups = std::min(groups, tile.groups * std::max<int64_t>(wanted, 1));
+  };
+  const int64_t budget = kTileElements * ceil_div(least_groups, 8);
+  while (pixels() > 1 && staged() > (pixels() > 2 * kLongLine ? budget : kMostTileElements))
+    halve();
+  const int64_t elements = staged();
+  const int64_t repeats =
+      std::max({kTileElements / elements,
+                std::min(kMostTileElements / elements, kLongLine / pixels()), int64_t{1}});
+  tile.groups = std::min(groups, tile.groups * repeats);
+
+  if (elements * (output.channels / groups) < kGrainSize) return tile;
+  const auto tasks = [&] {
+    return output.samples * ceil_div(groups, tile.groups) * ceil_div(output.height, tile.rows) *
+           ceil_div(output.width, tile.columns);
+  };
+  while (pixels() >= kLongLine / 2 && tasks() < available_threads()) halve();
   return tile;
 }
 
@@ -163,7 +173,7 @@ void slide(const Images& output, const Images& input, const Window& window, int6
            ScalarType dtype, const Scalar& fill, FunctionRef<void(const SlidingTile&)> kernel) {
   const int64_t members = input.channels / groups;
   const int64_t results = output.channels / groups;
-  const TileSize most = choose_tile(window, input, groups);
+  const TileSize most = choose_tile(window, output, input, groups);
   const EvenParts group_tiles(groups, most.groups);
   const EvenParts row_tiles(output.height, most.rows);
   const EvenParts column_tiles(output.width, most.columns);
