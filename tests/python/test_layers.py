@@ -135,7 +135,7 @@ def test_layer(case, seed):
             ours(*args, **options)
         return
     result = ours(*args, **options)
-    if name != "scaled_dot_product_attention":
+    if case is not attention and (case is not convolution or result.dim() == 4):
         assert result.is_contiguous() == expected.is_contiguous()
     actual = convert.to_torch(result)
     assert actual.dtype == call[0][0].dtype

@@ -19,7 +19,12 @@ Spec window_argmax_shape(const TensorBase& self, IntList window) {
 
 Spec window_means_shape(const TensorBase& self, IntList window, bool /*count_include_pad*/,
                         std::optional<int64_t> /*divisor*/) {
-  return window_maxima_shape(self, window);
+  Spec spec = window_maxima_shape(self, window);
+  const bool is_transposed_batch =
+      Window::unpack(window).rank == 1 && self.dim() == 3 && !self.is_contiguous() &&
+      self.stride(1) > 0 && self.stride(1) < self.stride(2) && self.stride(2) < self.stride(0);
+  if (is_transposed_batch) spec.strides = packed_strides(spec.sizes, IntList{1, 2, 0});
+  return spec;
 }
 
 Spec adaptive_means_shape(const TensorBase& self, int64_t height, int64_t width) {
