@@ -86,7 +86,7 @@ def make_inputs() -> dict[str, Any]:
 
 
 def microseconds(call: Any) -> float:
-    """The best of five batches of about 10 ms, each timed to the end of its GPU work."""
+    """The best of three batches of about 10 ms, each timed to the end of its GPU work."""
 
     def batch(count: int) -> float:
         torch.cuda.synchronize()
@@ -98,7 +98,7 @@ def microseconds(call: Any) -> float:
 
     batch(2)
     count = max(2, int(0.01 / batch(2)))
-    return 1e6 * min(batch(count) for _ in range(5))
+    return 1e6 * min(batch(count) for _ in range(3))
 
 
 def main() -> int:
@@ -113,7 +113,9 @@ def main() -> int:
         expected, actual = peer().double(), torch.from_dlpack(own()).double()
         is_right = bool((actual - expected).norm() <= 2e-3 * expected.norm())
         wrong += not is_right
-        peer_time, own_time = microseconds(peer), microseconds(own)
+        # In turns, because a GPU slows as it warms.
+        rounds = [(microseconds(peer), microseconds(own)) for _ in range(2)]
+        peer_time, own_time = map(min, zip(*rounds, strict=True))
         ratios.append(peer_time / own_time)
         verdict = "" if is_right else "  WRONG"
         print(f"{case:56}{peer_time:11.1f}{own_time:11.1f}{ratios[-1]:9.2f}x{verdict}", flush=True)

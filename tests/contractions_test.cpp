@@ -58,7 +58,7 @@ TEST(Contractions, MatrixExponentialOfRotations) {
 TEST(Distances, AllPairs) {
   manual_seed(3);
   on_every_target([] {
-    for (const IntList sizes : std::initializer_list<IntList>{
+    for (const auto& sizes : std::vector<std::vector<int64_t>>{
              {1, 1, 1}, {21, 37, 3}, {3, 70, 67}, {70, 1, 35}, {19, 131, 100}}) {
       const Tensor a = randn({2, sizes[0], sizes[2]});
       const Tensor b = randn({sizes[1], sizes[2]}, kDouble);

@@ -92,6 +92,7 @@ TEST_F(Gpu, ReductionsScansAndSorts) {
     }
     EXPECT_SAME(x.to(kFloat).abs().mean());
     EXPECT_SAME(x.argmax());
+    EXPECT_SAME(std::get<1>(x.view(-1).topk(std::min<int64_t>(x.numel(), 300))));
   });
 }
 
@@ -146,7 +147,7 @@ TEST_F(Gpu, ErrorsLeaveItUsable) {
   EXPECT_THROW(x.index_put_({x + 1}, 9), IndexError);
   EXPECT_TRUE(fails_with("division by zero", [&] { x.floor_divide_(x); }));
   EXPECT_TRUE(fails_with("max_pool2d: there is no kernel for cuda:0", [] {
-    max_pool2d(ones({1, 2, 2}, kCUDA), 2);
+    max_pool2d(ones({1, 4, 4}, kCUDA), 2);
   }));
   EXPECT_THROW(ones({1}, Device(kCUDA, 100)), Error);
   EXPECT_TRUE(holds(x + scalar_tensor(1, kLong), {4}, {1, 2, 3, 4}));

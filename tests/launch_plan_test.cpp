@@ -77,13 +77,13 @@ TEST(LaunchPlan, AReductionGridTakesEachElementToItsTotal) {
       const int64_t output = grid.output_of(id / kBlockThreads % grid.blocks, thread);
       if (output >= grid.outputs) continue;
       int count = 1;
-      const int64_t total = grid.offset(output, 0, grid.kept_rank, to.strides, kPacket, count);
-      const int64_t base = grid.offset(output, 0, grid.kept_rank, from.strides, kPacket, count);
+      const int64_t total = grid.offset<ReductionGrid::kKept>(output, to.strides, kPacket, count);
+      const int64_t base = grid.offset<ReductionGrid::kKept>(output, from.strides, kPacket, count);
       const int64_t split = id / kBlockThreads / grid.blocks;
       for (int64_t r = (split << grid.lane_shift) + grid.lane_of(thread);
            r < grid.inputs_per_output; r += int64_t{grid.splits} << grid.lane_shift) {
         const int64_t at =
-            base + grid.offset(r, grid.kept_rank, grid.rank, from.strides, kPacket, count);
+            base + grid.offset<ReductionGrid::kReduced>(r, from.strides, kPacket, count);
         for (int i = 0; i < count; ++i) {
           element(to.data, total + i * to.strides[grid.packet_dim]) +=
               element(from.data, at + i * from.strides[grid.packet_dim]);

@@ -12,9 +12,15 @@ struct ElementwiseArguments {
   bool direct_inputs, direct_results;
 };
 
+/// With few operands a thread has few bytes in flight, so only a full GPU keeps memory busy.
+template <class Op, class Computed>
+inline constexpr int kLeastBlocks = sizeof(Computed) == 8 || Op::kInputs > 2 ? 1
+                                                                             : 10 - 2 * Op::kInputs;
+
 template <class Op, class Stored, class Computed>
-__global__ void __launch_bounds__(kBlockThreads) elementwise_kernel(
-    const __grid_constant__ ElementwiseArguments<Op::kResults + Op::kInputs> arguments) {
+__global__ void __launch_bounds__(kBlockThreads, resident_blocks(kLeastBlocks<Op, Computed>))
+    elementwise_kernel(
+        const __grid_constant__ ElementwiseArguments<Op::kResults + Op::kInputs> arguments) {
   using Formula = PacketFormula<Op, Stored, Computed>;
   constexpr int kPacket = Formula::kPacket;
   const ElementwiseGrid& grid = arguments.grid;

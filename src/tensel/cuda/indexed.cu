@@ -5,6 +5,8 @@
 namespace tensel::cuda {
 namespace {
 
+constexpr int kMovesPerThread = 4;
+
 /// Host memory that kernels write to, which spares a copy after the wait.
 class Report {
  public:
@@ -41,22 +43,37 @@ struct FindOutside {
   Report::Contents* report;
 };
 
-template <class Word>
-struct Move {
-  __device__ void operator()(int64_t i) const {
-    const auto [dense, indexed] = walk.locate(i);
-    *reinterpret_cast<Word*>(gathers ? dense : indexed) =
-        *reinterpret_cast<const Word*>(gathers ? indexed : dense);
+template <class Word, int Indices>
+__global__ void __launch_bounds__(kBlockThreads)
+    move_kernel(const __grid_constant__ IndexWalk walk, int64_t count, bool gathers) {
+  const int64_t first = int64_t{blockIdx.x} * kMovesPerThread * kBlockThreads + threadIdx.x;
+  IndexWalk::Elements elements[kMovesPerThread];
+  Word words[kMovesPerThread];
+#pragma unroll
+  for (int j = 0; j < kMovesPerThread; ++j) {
+    elements[j] = walk.locate<Indices>(min(first + j * kBlockThreads, count - 1));
   }
-
-  IndexWalk walk;
-  bool gathers;
-};
+#pragma unroll
+  for (int j = 0; j < kMovesPerThread; ++j) {
+    const auto [dense, indexed] = elements[j];
+    words[j] = *reinterpret_cast<const Word*>(gathers && indexed ? indexed : dense);
+  }
+#pragma unroll
+  for (int j = 0; j < kMovesPerThread; ++j) {
+    const auto [dense, indexed] = elements[j];
+    if (indexed && first + j * kBlockThreads < count)
+      *reinterpret_cast<Word*>(gathers ? dense : indexed) = words[j];
+  }
+}
 
 }  // namespace
 
-std::optional<int64_t> find_outside(const TensorBase& values, int64_t lowest, int64_t end) {
-  if (values.numel() == 0) return std::nullopt;
+std::optional<int64_t> find_outside(const TensorBase& values, int64_t lowest, int64_t end,
+                                    FunctionRef<void()> queue_next) {
+  if (values.numel() == 0) {
+    queue_next();
+    return std::nullopt;
+  }
   // Each element once, however often it is broadcast.
   const TensorBase distinct = alias_of(values);
   for (int64_t d = 0; d < values.dim(); ++d) {
@@ -68,12 +85,19 @@ std::optional<int64_t> find_outside(const TensorBase& values, int64_t lowest, in
   report->found = false;
   for_each_index(dense.numel(), dense.device(),
                  FindOutside{dense.data_ptr<int64_t>(), lowest, end, report});
-  check(cudaStreamSynchronize(current_stream(dense.device())));
+  const Event checked(current_stream(dense.device()));
+  try {
+    queue_next();
+  } catch (...) {
+    cudaEventSynchronize(checked.handle());  // Or the report could reach a later call.
+    throw;
+  }
+  check(cudaEventSynchronize(checked.handle()));
   return report->found ? std::optional(report->value) : std::nullopt;
 }
 
 IndexWalk::IndexWalk(const IndexPlan& plan)
-    : rank(plan.sizes[1] == 1 ? 1 : static_cast<int>(plan.rank)), index_count(plan.index_count()) {
+    : rank(static_cast<int>(plan.rank)), index_count(plan.index_count()) {
   TENSEL_CHECK(rank <= kRank && index_count <= kIndices, "indexing on a GPU takes at most ",
                kIndices, " index tensors and ", kRank, " dimensions that cannot be merged");
   std::copy_n(plan.sizes, rank, sizes);
@@ -106,7 +130,10 @@ void move_elements(IndexPlan& plan, bool gathers, Device device) {
       plan.sizes[0] = plan.sizes[0] * width / int64_t{sizeof(Word)};
       plan.strides[0][0] = plan.strides[1][0] = sizeof(Word);
     }
-    for_each_index(plan.numel(), device, Move<Word>{IndexWalk(plan), gathers});
+    const IndexWalk walk(plan);
+    launch(walk.is_usual() ? move_kernel<Word, 1> : move_kernel<Word, IndexWalk::kIndices>,
+           blocks_for(plan.numel(), kMovesPerThread * kBlockThreads), device, walk, plan.numel(),
+           gathers);
   });
 }
 

@@ -55,7 +55,11 @@ struct Take {
 struct SplitPositions {
   __device__ void operator()(int64_t i) const {
     int64_t rest = columns[(rank - 1) * count + i];
-    for (int64_t d = rank - 1; d > 0; rest /= sizes[d--]) columns[d * count + i] = rest % sizes[d];
+    for (int64_t d = rank - 1; d > 0; --d) {
+      const int64_t quotient = rest / sizes[d];
+      columns[d * count + i] = rest - quotient * sizes[d];
+      rest = quotient;
+    }
     columns[i] = rest;
   }
   int64_t* columns;
@@ -83,16 +87,19 @@ struct FindRun {
 void gather_elements(const TensorBase& result, const TensorBase& self, int64_t dim,
                      const TensorBase& index, bool wraps) {
   if (result.numel() == 0) return;
-  check_indices(self, dim, index, wraps);
-  run_gather(IndexPlan(result.impl(), self.impl(), dim, index.impl(), wraps), self.device());
+  check_indices(self, dim, index, wraps, [&] {
+    run_gather(IndexPlan(result.impl(), self.impl(), dim, index.impl(), wraps), self.device());
+  });
 }
 
 void gather_slices(const TensorBase& result, const TensorBase& self, IntList dims,
                    ArrayRef<TensorBase> indices, bool subscript) {
-  check_indices(self, dims, indices, subscript);
-  if (result.numel() == 0) return;
-  const IndexedShape shape(self.sizes(), dims, indices);
-  run_gather(IndexPlan(result.impl(), self.impl(), dims, indices, shape, subscript), self.device());
+  check_indices(self, dims, indices, subscript, [&] {
+    if (result.numel() == 0) return;
+    const IndexedShape shape(self.sizes(), dims, indices);
+    run_gather(IndexPlan(result.impl(), self.impl(), dims, indices, shape, subscript),
+               self.device());
+  });
 }
 
 TensorBase compress(const TensorBase& self, const TensorBase& mask) {
@@ -124,7 +131,7 @@ TensorBase repeated_positions(const TensorBase& repeats) {
   const int64_t count = repeats.numel();
   const Device device = repeats.device();
   if (count == 0) return tensel::allocate({0}, kLong, device);
-  if (const auto bad = find_outside(repeats, 0, INT64_MAX / count)) {
+  if (const auto bad = find_outside(repeats, 0, INT64_MAX / count, [] {})) {
     TENSEL_CHECK(*bad >= 0, "repeats must not be negative, but one is ", *bad);
     TENSEL_FAIL("size overflows: ", *bad, " repeats");
   }

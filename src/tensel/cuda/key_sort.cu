@@ -12,21 +12,31 @@ namespace {
 constexpr int kTileShift = 11;
 constexpr int kTile = 1 << kTileShift;
 
-/// A bitonic network over rows padded to 2^shift keys. A key's position breaks ties.
+/// Each row is cut into `pieces` of up to 2^shift keys, of which the first `kept` are written.
+struct Pieces {
+  int64_t count, per_row, row_length;
+  int shift, kept;
+};
+
+/// A bitonic network over each piece. A key's place breaks ties, so padding comes last.
 template <class Key>
 __global__ void __launch_bounds__(kBlockThreads)
-    order_short_rows(uint32_t* order, const Key* keys, int64_t rows, int length, int shift) {
+    rank_pieces(Ranked<Key> to, Ranked<Key> source, Pieces pieces) {
   __shared__ Key held[kTile];
   __shared__ uint16_t from[kTile];
-  const int64_t first_row = int64_t{blockIdx.x} << (kTileShift - shift);
+  const int shift = pieces.shift;
   const int padded = 1 << shift;
-  const int count = static_cast<int>(min(int64_t{kTile}, (rows - first_row) << shift));
-  const auto element = [&](int i) {
-    return (first_row + (i >> shift)) * length + (i & (padded - 1));
+  const int64_t first_piece = int64_t{blockIdx.x} << (kTileShift - shift);
+  const int count = static_cast<int>(min(int64_t{kTile}, (pieces.count - first_piece) << shift));
+  // A row of several pieces has one to a block.
+  const int64_t first_row = first_piece / pieces.per_row;
+  const int64_t start = (first_piece - first_row * pieces.per_row) << shift;
+  const auto element = [&](int i, int place) {
+    return (first_row + (i >> shift)) * pieces.row_length + start + place;
   };
   for (int i = threadIdx.x; i < count; i += kBlockThreads) {
     from[i] = static_cast<uint16_t>(i & (padded - 1));
-    held[i] = from[i] < length ? keys[element(i)] : ~Key{0};
+    held[i] = start + from[i] < pieces.row_length ? source.keys[element(i, from[i])] : ~Key{0};
   }
   for (int run = 2; run <= padded; run *= 2) {
     for (int distance = run / 2; distance > 0; distance /= 2) {
@@ -44,8 +54,29 @@ __global__ void __launch_bounds__(kBlockThreads)
   }
   __syncthreads();
   for (int i = threadIdx.x; i < count; i += kBlockThreads) {
-    if ((i & (padded - 1)) < length) order[element(i)] = from[i];
+    if ((i & (padded - 1)) >= pieces.kept) continue;
+    const int64_t slot = (first_piece + (i >> shift)) * pieces.kept + (i & (padded - 1));
+    const bool is_carried = source.positions && start + from[i] < pieces.row_length;
+    to.keys[slot] = held[i];
+    to.positions[slot] =
+        is_carried ? source.positions[element(i, from[i])] : static_cast<uint32_t>(start + from[i]);
   }
+}
+
+/// A tournament: each round keeps the first few of each piece.
+template <class Key>
+void rank_in_rounds(Ranked<Key> to, Ranked<Key> from, int64_t rows, int64_t length, int kept,
+                    Device device) {
+  const int64_t per_row = ceil_div(length, kTile);
+  const Pieces pieces = {rows * per_row, per_row, length, std::min(shift_for(length), kTileShift),
+                         kept};
+  const int64_t winners = per_row == 1 ? 0 : pieces.count * kept;
+  const DeviceScratch<Key> keys(winners, device);
+  const DeviceScratch<uint32_t> positions(winners, device);
+  const Ranked<Key> next = per_row == 1 ? to : Ranked<Key>{keys.data(), positions.data()};
+  launch(rank_pieces<Key>, blocks_for(pieces.count, kTile >> pieces.shift), device, next, from,
+         pieces);
+  if (per_row > 1) rank_in_rounds(to, next, rows, per_row * kept, kept, device);
 }
 
 struct NumberPositions {
@@ -62,17 +93,16 @@ struct RowStart {
 }  // namespace
 
 template <class Key>
-void order_rows(uint32_t* order, Key* keys, int64_t rows, int64_t length, int bits, Device device) {
+int64_t rank_rows(Ranked<Key> ranked, Key* keys, int64_t rows, int64_t length, int64_t kept,
+                  int bits, Device device) {
   TENSEL_CHECK(length <= INT32_MAX, "a GPU sorts at most ", INT32_MAX, " elements to a line, not ",
                length);
-  if (length <= kTile) {
-    const int shift = shift_for(length);
-    return launch(order_short_rows<Key>, blocks_for(rows, kTile >> shift), device, order,
-                  static_cast<const Key*>(keys), rows, static_cast<int>(length), shift);
+  if (length <= kTile || kept <= kTile / 4) {
+    rank_in_rounds(ranked, {keys, nullptr}, rows, length, static_cast<int>(kept), device);
+    return kept;
   }
   // The segmented sort gives each row one block, which is too few for a few very long rows.
   const int64_t batch = rows * 8192 < length ? 1 : std::min(rows, INT32_MAX / length);
-  const DeviceScratch<Key> sorted(batch * length, device);
   const DeviceScratch<uint32_t> positions(batch * length, device);
   for_each_index(batch * length, device, NumberPositions{positions.data(), length});
   const auto starts = thrust::make_transform_iterator(thrust::counting_iterator<int>(0),
@@ -83,18 +113,19 @@ void order_rows(uint32_t* order, Key* keys, int64_t rows, int64_t length, int bi
     const auto items = static_cast<int>(count * length);
     run_cub(device, [&](void* memory, size_t& bytes) {
       if (count == 1) {
-        return cub::DeviceRadixSort::SortPairs(memory, bytes, keys + row * length, sorted.data(),
-                                               positions.data(), order + row * length, items, 0,
-                                               bits, stream);
+        return cub::DeviceRadixSort::SortPairs(
+            memory, bytes, keys + row * length, ranked.keys + row * length, positions.data(),
+            ranked.positions + row * length, items, 0, bits, stream);
       }
       return cub::DeviceSegmentedRadixSort::SortPairs(
-          memory, bytes, keys + row * length, sorted.data(), positions.data(), order + row * length,
-          items, count, starts, starts + 1, 0, bits, stream);
+          memory, bytes, keys + row * length, ranked.keys + row * length, positions.data(),
+          ranked.positions + row * length, items, count, starts, starts + 1, 0, bits, stream);
     });
   }
+  return length;
 }
 
-template void order_rows(uint32_t*, uint32_t*, int64_t, int64_t, int, Device);
-template void order_rows(uint32_t*, uint64_t*, int64_t, int64_t, int, Device);
+template int64_t rank_rows(Ranked<uint32_t>, uint32_t*, int64_t, int64_t, int64_t, int, Device);
+template int64_t rank_rows(Ranked<uint64_t>, uint64_t*, int64_t, int64_t, int64_t, int, Device);
 
 }  // namespace tensel::cuda

@@ -4,10 +4,19 @@
 
 namespace tensel::cuda {
 
-/// For each row of unsigned keys, writes the positions of its keys in rising order, with equal
-/// keys as they come. Keys use their lowest `bits` bits. They are overwritten.
+/// Rows of keys, and the position that each had in its first row.
 template <class Key>
-void order_rows(uint32_t* order, Key* keys, int64_t rows, int64_t length, int bits, Device device);
+struct Ranked {
+  Key* keys;
+  uint32_t* positions;
+};
+
+/// Writes the `kept` smallest of each row of unsigned keys in rising order, with equal keys as they
+/// come. Keys use their lowest `bits` bits. Rows of `ranked` are `kept` long if the function
+/// returns that, and otherwise `length`, for which it has room.
+template <class Key>
+int64_t rank_rows(Ranked<Key> ranked, Key* keys, int64_t rows, int64_t length, int64_t kept,
+                  int bits, Device device);
 
 /// Calls a CUB algorithm twice, as `run(working_memory, bytes)`: to size its memory, then to work.
 template <class Run>

@@ -20,6 +20,15 @@ inline void check(cudaError_t status) {
   if (status != cudaSuccess) throw_error(status);
 }
 
+/// For __launch_bounds__. Only the data-centre GPUs hold eight blocks at once.
+__host__ __device__ constexpr int resident_blocks(int wanted) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  return wanted;
+#else
+  return wanted < 4 ? wanted : 4;
+#endif
+}
+
 /// Queues a kernel of kBlockThreads threads a block on the device's current stream.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), dim3 blocks, Device device,
@@ -47,6 +56,22 @@ void for_each_index(int64_t count, Device device, const Body& body) {
            blocks_for(count, count > (1 << 20) ? 4 * kBlockThreads : kBlockThreads), device, count,
            body);
 }
+
+/// Marks the work that a stream holds now.
+class Event {
+ public:
+  explicit Event(Stream stream) : Event() { check(cudaEventRecord(handle_, stream)); }
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  ~Event() { cudaEventDestroy(handle_); }
+
+  cudaEvent_t handle() const { return handle_; }
+
+ private:
+  Event() { check(cudaEventCreateWithFlags(&handle_, cudaEventDisableTiming)); }
+
+  cudaEvent_t handle_ = nullptr;
+};
 
 /// Uninitialised GPU memory for the kernels queued while it lives.
 template <class T>

@@ -60,21 +60,21 @@ void for_each_launch(
 }
 
 ReductionGrid plan_reduction(const IterationPlan& plan, int packet, DimVector& order) {
-  TENSEL_CHECK(plan.rank <= ReductionGrid::kRank, "a reduction on a GPU takes at most ",
-               ReductionGrid::kRank, " dimensions that cannot be merged, not ", plan.rank);
   ReductionGrid grid = {};
   grid.columns = plan.sizes[0];
   grid.outputs = grid.inputs_per_output = 1;
-  for (const bool reduced : {false, true}) {
-    for (int64_t d = 0; d < plan.rank; ++d) {
-      if ((plan.strides[0][d] == 0) != reduced || (d > 0 && plan.sizes[d] == 1)) continue;
-      if (d == 0) grid.packet_dim = grid.rank;
-      const int64_t steps = d == 0 ? ceil_div(grid.columns, packet) : plan.sizes[d];
-      (reduced ? grid.inputs_per_output : grid.outputs) *= steps;
-      grid.steps[grid.rank++] = steps;
-      order.push_back(d);
-    }
-    if (!reduced) grid.kept_rank = grid.rank;
+  order.resize(ReductionGrid::kRank, -1);
+  for (int64_t d = 0; d < plan.rank; ++d) {
+    if (d > 0 && plan.sizes[d] == 1) continue;
+    const bool reduced = plan.strides[0][d] == 0;
+    int& rank = reduced ? grid.reduced_rank : grid.kept_rank;
+    TENSEL_CHECK(rank < ReductionGrid::kReduced, "a reduction on a GPU keeps and reduces at most ",
+                 ReductionGrid::kReduced, " dimensions each that cannot be merged");
+    const int slot = (reduced ? ReductionGrid::kReduced : ReductionGrid::kKept) + rank++;
+    if (d == 0) grid.packet_dim = slot;
+    order[slot] = d;
+    grid.steps[slot] = d == 0 ? ceil_div(grid.columns, packet) : plan.sizes[d];
+    (reduced ? grid.inputs_per_output : grid.outputs) *= grid.steps[slot];
   }
 
   const int64_t inputs = grid.inputs_per_output;

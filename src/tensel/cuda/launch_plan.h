@@ -33,7 +33,8 @@ struct DeviceOperand {
   bool has_aligned_packets;
 };
 
-/// Operand `k` with its dimensions in `order`. Packets run along the first dimension of the plan.
+/// Operand `k` with its dimensions in `order`, where -1 leaves a slot empty. Packets run along the
+/// first dimension of the plan.
 template <int Rank>
 DeviceOperand<Rank> device_operand(const IterationPlan& plan, int k, IntList order, int packet) {
   DeviceOperand<Rank> operand = {};
@@ -47,6 +48,7 @@ DeviceOperand<Rank> device_operand(const IterationPlan& plan, int k, IntList ord
   operand.data = plan.data[k];
   auto address_bits = reinterpret_cast<uintptr_t>(operand.data);
   for (int64_t d = 0; d < order.ssize(); ++d) {
+    if (order[d] < 0) continue;
     operand.strides[d] = plan.strides[k][order[d]];
     if (order[d] != 0) address_bits |= static_cast<uintptr_t>(operand.strides[d]);
   }
@@ -112,29 +114,32 @@ void for_each_launch(
 /// A reduction's launch. `lanes` threads of a block share each output, and `splits` blocks do.
 /// The grid depends on the plan alone, so results are the same bits on every run.
 struct ReductionGrid {
-  static constexpr int kRank = 16;
+  /// Kept dimensions start at slot kKept and reduced ones at kReduced, each innermost first.
+  static constexpr int kKept = 0, kReduced = 8, kRank = 16;
 
-  /// The offset of the `index`-th packet or element of the dimensions [first, last), and through
-  /// `count` how many elements it has if it is a packet.
-  TENSEL_HOST_DEVICE int64_t offset(int64_t index, int first, int last, const int64_t* strides,
-                                    int packet, int& count) const {
-    int64_t offset = 0;
-    for (int d = first; d < last; ++d) {
-      int64_t position = index;
-      if (d + 1 < last) {
-        position = index % steps[d];
-        index /= steps[d];
+  /// The offset of the `index`-th packet or element of the dimensions that start at `First`, and
+  /// through `count` how many elements it has if it is a packet.
+  template <int First>
+  TENSEL_HOST_DEVICE int64_t offset(int64_t index, const int64_t* strides, int packet,
+                                    int& count) const {
+    const int rank = First == kKept ? kept_rank : reduced_rank;
+    int64_t position = index;
+    int64_t outer = 0;
+    if (rank > 1) {
+      position = index % steps[First];
+      for (int d = First + 1; d < First + rank; ++d) {
+        index /= steps[d - 1];
+        outer += index % steps[d] * strides[d];
       }
-      if (d == packet_dim) {
-        position *= packet;
-        count = static_cast<int>(columns - position < packet ? columns - position : packet);
-      }
-      offset += position * strides[d];
     }
-    return offset;
+    if (packet_dim == First) {
+      position *= packet;
+      count = static_cast<int>(columns - position < packet ? columns - position : packet);
+    }
+    return outer + position * strides[First];
   }
 
-  TENSEL_HOST_DEVICE bool folds_packets() const { return packet_dim >= kept_rank; }
+  TENSEL_HOST_DEVICE bool folds_packets() const { return packet_dim == kReduced; }
   /// Neighbouring threads take neighbouring packets.
   TENSEL_HOST_DEVICE int lane_of(int thread) const {
     return folds_packets() ? thread & ((1 << lane_shift) - 1)
@@ -150,10 +155,10 @@ struct ReductionGrid {
     return folds_packets() ? 1 : 1 << (kBlockShift - lane_shift);
   }
 
-  int64_t steps[kRank];  ///< Kept dimensions, then reduced; packets along packet_dim.
+  int64_t steps[kRank];  ///< Sizes, but in packets along packet_dim.
   int64_t columns;       ///< The elements along packet_dim.
   int64_t outputs, inputs_per_output;
-  int kept_rank, rank, packet_dim;
+  int kept_rank, reduced_rank, packet_dim;
   int lane_shift;
   uint32_t blocks, splits;
 };

@@ -15,14 +15,15 @@ struct Affine {
   const P* bias;
   int64_t groups, per_group, per_parameter;
 
-  template <class V, int N>
-  __device__ __forceinline__ Packet<V, N> load(const P* parameters, int64_t row, int64_t position,
-                                               int count) const {
+  template <class T, bool Regular>
+  __device__ __forceinline__ auto load(const P* parameters, const Row<T, Regular>& row,
+                                       int position, int count) const {
+    constexpr int kPacket = Row<T, Regular>::kPacket;
     if (groups == 1 && per_parameter == 1) {
-      return cast_packet<V>(load_packet<P, N>(place_in_row<N>(parameters, position, per_group)));
+      return cast_packet<MathType<T>>(load_packet<P, kPacket>(row.place(parameters, position)));
     }
-    return load_grouped<V, N>(parameters + row % groups * per_group, position, count,
-                              per_parameter);
+    return load_grouped<MathType<T>, kPacket>(parameters + row.index() % groups * per_group,
+                                              position, count, per_parameter);
   }
 
   template <class V, int N>
@@ -39,15 +40,15 @@ struct Affine {
   }
 };
 
-template <class T, class P>
+template <class T, class P, bool Regular>
 __global__ void __launch_bounds__(kBlockThreads)
     normalize_rows(T* output, const T* input, RowGrid grid, Affine<P> affine, MathType<T> eps,
                    bool centres) {
   using V = MathType<T>;
-  constexpr int kPacket = Row<T>::kPacket;
+  constexpr int kPacket = Row<T, Regular>::kPacket;
   const auto plus = [](V a, V b) { return a + b; };
   const auto count = static_cast<V>(grid.length);
-  Row<T> row(input, grid);
+  Row<T, Regular> row(input, grid);
   const V mean = centres ? row.fold(
                                0, [](V x) { return x; }, plus) /
                                count
@@ -56,13 +57,11 @@ __global__ void __launch_bounds__(kBlockThreads)
                          0, [&](V x) { return (x - mean) * (x - mean); }, plus) /
                      count;
   const V scale = 1 / sqrt(variance + eps);
-  row.for_each_packet([&](auto& values, int64_t position, int size) {
+  row.for_each_packet([&](auto& values, int position, int size) {
     auto weight = splat_packet<V, kPacket>(1);
     auto bias = splat_packet<V, kPacket>(0);
-    if (affine.weight)
-      weight = affine.template load<V, kPacket>(affine.weight, row.index(), position, size);
-    if (affine.bias)
-      bias = affine.template load<V, kPacket>(affine.bias, row.index(), position, size);
+    if (affine.weight) weight = affine.load(affine.weight, row, position, size);
+    if (affine.bias) bias = affine.load(affine.bias, row, position, size);
 #pragma unroll
     for (int i = 0; i < kPacket; ++i)
       values[i] = fma((values[i] - mean) * scale, weight[i], bias[i]);
@@ -89,13 +88,18 @@ void normalize(const TensorBase& result, const TensorBase& self, const TensorBas
   write_packed(result, [&](const TensorBase& output) {
     visit_dtypes<kFloatingDtypes.bits>(dtype, [&](auto tag) {
       using T = typename decltype(tag)::type;
-      const RowGrid grid = Row<T>::grid(output.numel() / length, length);
       const auto run = [&](auto parameter) {
         using P = decltype(parameter);
         const Affine<P> affine = {data_or_null<P>(scales), data_or_null<P>(shifts), groups,
                                   per_group, per_parameter};
-        launch(normalize_rows<T, P>, grid.blocks(), output.device(), output.data_ptr<T>(),
-               input.const_data_ptr<T>(), grid, affine, static_cast<MathType<T>>(eps), centres);
+        T* to = output.data_ptr<T>();
+        const T* from = input.data_ptr<T>();
+        visit_rows<T>(output.numel() / length, length, {to, from, affine.weight, affine.bias},
+                      [&](const RowGrid& grid, auto regular) {
+                        launch(normalize_rows<T, P, decltype(regular)::value>, grid.blocks(),
+                               output.device(), to, from, grid, affine,
+                               static_cast<MathType<T>>(eps), centres);
+                      });
       };
       same ? run(T()) : run(MathType<T>());
     });

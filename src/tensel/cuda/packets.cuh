@@ -135,44 +135,54 @@ struct PacketFormula {
                                    operand.dtype == (is_mask(k) ? kBool : dtype_of<Stored>));
   }
 
-  /// `offset(k)` is where operand k's packet starts. With `direct`, every load is issued before
-  /// any is waited for.
+  /// Starts the loads of whole, direct packets. `offset(k)` is where operand k's begins.
+  template <class Operand, class Offset>
+  __device__ __forceinline__ void fetch(const Operand* operands, const Offset& offset) {
+#pragma unroll
+    for (int k = Op::kResults; k < kOperands; ++k) {
+      if (is_constant(operands[k])) continue;
+      const char* data = operands[k].data + offset(k);
+      if (is_mask(k)) {
+        masks_[k] = *reinterpret_cast<const Words<uint8_t>*>(data);
+      } else {
+        stored_[k] = *reinterpret_cast<const Words<Stored>*>(data);
+      }
+    }
+  }
+
+  /// Waits for fetch(), and sets the inputs' values.
+  template <class Operand>
+  __device__ __forceinline__ void widen(const Operand* operands) {
+#pragma unroll
+    for (int k = Op::kResults; k < kOperands; ++k) {
+      if (is_constant(operands[k])) {
+        set_constant(k, operands[k].constant_bits);
+      } else if (is_mask(k)) {
+        values[k] = cast_packet<Computed>(detail::bit_cast<Packet<uint8_t, kPacket>>(masks_[k]));
+      } else {
+        values[k] = cast_packet<Computed>(detail::bit_cast<Packet<Stored, kPacket>>(stored_[k]));
+      }
+    }
+  }
+
+  /// Sets the inputs' values from packets of any kind.
   template <class Operand, class Offset>
   __device__ __forceinline__ void load(const Operand* operands, const Offset& offset,
                                        int packet_dim, int count, bool direct) {
     if (direct && count == kPacket) {
-      Packet<Stored, kPacket> stored[kOperands] = {};
-      Packet<uint8_t, kPacket> masks[kOperands] = {};
+      fetch(operands, offset);
+      return widen(operands);
+    }
 #pragma unroll
-      for (int k = Op::kResults; k < kOperands; ++k) {
-        if (operands[k].is_constant) continue;
-        const Place place = {operands[k].data + offset(k), 0, kPacket, true};
-        if (is_mask(k)) {
-          masks[k] = load_packet<uint8_t, kPacket>(place);
-        } else {
-          stored[k] = load_packet<Stored, kPacket>(place);
-        }
-      }
-#pragma unroll
-      for (int k = Op::kResults; k < kOperands; ++k) {
-        values[k] = is_mask(k) ? cast_packet<Computed>(masks[k]) : cast_packet<Computed>(stored[k]);
-      }
-    } else {
-#pragma unroll
-      for (int k = Op::kResults; k < kOperands; ++k) {
-        const Operand& operand = operands[k];
-        if (operand.is_constant) continue;
+    for (int k = Op::kResults; k < kOperands; ++k) {
+      const Operand& operand = operands[k];
+      if (operand.is_constant) {
+        set_constant(k, operand.constant_bits);
+      } else {
         const bool aligned = operand.has_aligned_packets && count == kPacket;
         values[k] = load_any<Computed, kPacket>(
             {operand.data + offset(k), operand.strides[packet_dim], count, aligned}, operand.dtype);
       }
-    }
-#pragma unroll
-    for (int k = Op::kResults; k < kOperands; ++k) {
-      if (!operands[k].is_constant) continue;
-      Computed value = device_cast<Computed>(static_cast<uint8_t>(operands[k].constant_bits));
-      if (!is_mask(k)) memcpy(&value, &operands[k].constant_bits, sizeof(value));
-      values[k] = splat_packet<Computed, kPacket>(value);
     }
   }
 
@@ -189,6 +199,26 @@ struct PacketFormula {
   }
 
   Values values[kOperands];
+
+ private:
+  /// A packet as whole registers, which nothing touches until it has arrived.
+  template <class T>
+  using Words = Packet<uint32_t, kPacket * sizeof(T) / 4>;
+
+  /// A formula's only input is a tensor, unless it fills.
+  template <class Operand>
+  static __device__ bool is_constant(const Operand& operand) {
+    return (Op::kInputs > 1 || std::is_same_v<Op, Identity>)&&operand.is_constant;
+  }
+
+  __device__ __forceinline__ void set_constant(int k, int64_t bits) {
+    Computed value = device_cast<Computed>(static_cast<uint8_t>(bits));
+    if (!is_mask(k)) memcpy(&value, &bits, sizeof(value));
+    values[k] = splat_packet<Computed, kPacket>(value);
+  }
+
+  Words<Stored> stored_[kOperands];
+  Words<uint8_t> masks_[kOperands];
 };
 
 }  // namespace tensel::cuda

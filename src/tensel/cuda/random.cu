@@ -71,8 +71,9 @@ void draw_integers_(const TensorBase& self, int64_t low, int64_t count, int64_t 
 void draw_permutation_(const TensorBase& self, int64_t seed, int64_t offset) {
   cuda::draw_integers_(self, 0, 0, seed, offset);
   const DeviceScratch<uint32_t> order(self.numel(), self.device());
-  order_rows(order.data(), static_cast<uint64_t*>(self.data_ptr()), 1, self.numel(), 64,
-             self.device());
+  const DeviceScratch<uint64_t> sorted(self.numel(), self.device());
+  rank_rows<uint64_t>({sorted.data(), order.data()}, static_cast<uint64_t*>(self.data_ptr()), 1,
+                      self.numel(), self.numel(), 64, self.device());
   for_each_index(self.numel(), self.device(), Widen{self.data_ptr<int64_t>(), order.data()});
 }
 

@@ -59,8 +59,8 @@ __global__ void __launch_bounds__(kBlockThreads)
   int64_t bases[Formula::kOperands];
 #pragma unroll
   for (int k = 0; k < Formula::kOperands; ++k) {
-    bases[k] =
-        grid.offset(output, 0, grid.kept_rank, arguments.operands[k].strides, kPacket, kept_count);
+    bases[k] = grid.offset<ReductionGrid::kKept>(output, arguments.operands[k].strides, kPacket,
+                                                 kept_count);
   }
 
   Packet<Total, kPacket> totals = splat_packet<Total, kPacket>(Fold::identity());
@@ -68,25 +68,28 @@ __global__ void __launch_bounds__(kBlockThreads)
   int64_t r = active ? (int64_t{blockIdx.y} << grid.lane_shift) + lane : grid.inputs_per_output;
 
   // The usual case keeps several loads in flight. It stops short of a row's last, partial packet.
-  if constexpr (std::is_same_v<Op, Identity>) {
-    if (arguments.direct && grid.rank == grid.kept_rank + 1 &&
-        (grid.folds_packets() || kept_count == kPacket)) {
-      constexpr int kInFlight = 4;
-      const auto& input = arguments.operands[1];
-      const int64_t stride = input.strides[grid.kept_rank] * (grid.folds_packets() ? kPacket : 1);
-      const int64_t whole = grid.folds_packets() ? grid.columns / kPacket : grid.inputs_per_output;
-      for (; r + (kInFlight - 1) * step < whole; r += kInFlight * step) {
-        Packet<Stored, kPacket> packets[kInFlight];
+  if (arguments.direct && grid.reduced_rank == 1 &&
+      (grid.folds_packets() || kept_count == kPacket)) {
+    constexpr int kInFlight = Op::kInputs == 1 ? 4 : 2;
+    const int scale = grid.folds_packets() ? kPacket : 1;
+    const int64_t whole = grid.folds_packets() ? grid.columns / kPacket : grid.inputs_per_output;
+    for (; r + (kInFlight - 1) * step < whole; r += kInFlight * step) {
+      Formula formulas[kInFlight];
 #pragma unroll
-        for (int j = 0; j < kInFlight; ++j) {
-          packets[j] = load_packet<Stored, kPacket>(
-              {input.data + bases[1] + (r + j * step) * stride, 0, kPacket, true});
-        }
+      for (int j = 0; j < kInFlight; ++j) {
+        const auto offset = [&](int k) {
+          return bases[k] +
+                 (r + j * step) * scale * arguments.operands[k].strides[ReductionGrid::kReduced];
+        };
+        formulas[j].fetch(arguments.operands, offset);
+      }
 #pragma unroll
-        for (int j = 0; j < kInFlight; ++j) {
+      for (Formula& formula : formulas) {
+        formula.widen(arguments.operands);
+        formula.apply();
 #pragma unroll
-          for (int i = 0; i < kPacket; ++i) totals[i] = Fold::combine(totals[i], packets[j][i]);
-        }
+        for (int i = 0; i < kPacket; ++i)
+          totals[i] = Fold::combine(totals[i], formula.values[0][i]);
       }
     }
   }
@@ -96,8 +99,8 @@ __global__ void __launch_bounds__(kBlockThreads)
     int64_t offsets[Formula::kOperands];
 #pragma unroll
     for (int k = 1; k < Formula::kOperands; ++k) {
-      offsets[k] = bases[k] + grid.offset(r, grid.kept_rank, grid.rank,
-                                          arguments.operands[k].strides, kPacket, count);
+      offsets[k] = bases[k] + grid.offset<ReductionGrid::kReduced>(r, arguments.operands[k].strides,
+                                                                   kPacket, count);
     }
     Formula formula;
     formula.load(
@@ -121,7 +124,11 @@ __global__ void __launch_bounds__(kBlockThreads)
   if (!active || lane != 0) return;
   const auto& result = arguments.operands[0];
   char* data = result.data + bases[0] + blockIdx.y * arguments.split_stride;
-  store_packet({data, result.strides[grid.packet_dim], kept_count, false}, totals);
+  if (kept_count == 1) {
+    *reinterpret_cast<Total*>(data) = totals[0];
+  } else {
+    store_packet({data, result.strides[ReductionGrid::kKept], kept_count, false}, totals);
+  }
 }
 
 template <class Op, class Monoid, class Stored, class Total>

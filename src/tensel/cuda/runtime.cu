@@ -65,12 +65,7 @@ void make_stream_wait(Stream consumer, Device device) {
   const DeviceGuard guard(device);
   const Stream producer = current_stream(device);
   if (consumer == producer || (consumer == cudaStreamLegacy && producer == nullptr)) return;
-  cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-  cudaError_t status = cudaEventRecord(event, producer);
-  if (status == cudaSuccess) status = cudaStreamWaitEvent(consumer, event);
-  cudaEventDestroy(event);
-  check(status);
+  check(cudaStreamWaitEvent(consumer, Event(producer).handle()));
 }
 
 void set_allow_tf32(bool allowed) { tf32_allowed = allowed; }

@@ -93,7 +93,8 @@ __global__ void __launch_bounds__(kBlockThreads)
 template <class T>
 void run_rows(T* output, const T* input, const Lines& lines, Device device, RunningTotal<T> op) {
   constexpr int64_t kShortestSegment = 2048;
-  const int64_t wanted = std::max<int64_t>(kResidentThreads / 64 / lines.outer, 1);
+  const int64_t wanted =
+      lines.outer >= kResidentThreads / 128 ? 1 : kResidentThreads / 32 / lines.outer;
   const int64_t length =
       ceil_div(ceil_div(lines.length, wanted), kShortestSegment) * kShortestSegment;
   const Segments segments = {lines, ceil_div(lines.length, length), length};

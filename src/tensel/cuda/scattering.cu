@@ -28,7 +28,8 @@ struct CombineElements {
                                             std::conditional_t<sizeof(T) == 2, uint16_t, uint8_t>>>;
 
   __device__ void operator()(int64_t i) const {
-    const auto [dense, indexed] = walk.locate(i);
+    const auto [dense, indexed] =
+        walk.is_usual() ? walk.locate<1>(i) : walk.locate<IndexWalk::kIndices>(i);
     const T value = *reinterpret_cast<const T*>(dense);
     if constexpr (sizeof(T) >= 4) {
       if (how == kAdd) {
@@ -67,7 +68,7 @@ void run_scatter(IndexPlan&& plan, int64_t combine, Device device) {
 
 void scatter_slices_(const TensorBase& self, IntList dims, ArrayRef<TensorBase> indices,
                      const TensorBase& values, int64_t combine, bool wraps) {
-  check_indices(self, dims, indices, wraps);
+  check_indices(self, dims, indices, wraps, [] {});
   const IndexedShape shape(self.sizes(), dims, indices);
   if (product(shape.sizes) == 0) return;
   run_scatter(IndexPlan(values.impl(), self.impl(), dims, indices, shape, wraps), combine,
@@ -77,7 +78,7 @@ void scatter_slices_(const TensorBase& self, IntList dims, ArrayRef<TensorBase> 
 void scatter_elements_(const TensorBase& self, int64_t dim, const TensorBase& index,
                        const TensorBase& src, int64_t combine) {
   if (index.numel() == 0) return;
-  check_indices(self, dim, index, false);
+  check_indices(self, dim, index, false, [] {});
   run_scatter(IndexPlan(src.impl(), self.impl(), dim, index.impl(), false), combine, self.device());
 }
 

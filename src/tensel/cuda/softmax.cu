@@ -6,26 +6,36 @@
 namespace tensel::cuda {
 namespace {
 
+/// The GPU's quick exponential is as good as exact once rounded to 16 bits.
+template <class T>
+__device__ MathType<T> power_of_e(MathType<T> x) {
+  if constexpr (is_float16_v<T>) {
+    return __expf(x);
+  } else {
+    return exp(x);
+  }
+}
+
 // The maximum ignores NaN, which reaches every result through the sum.
-template <class T, bool Logarithm>
+template <class T, bool Logarithm, bool Regular>
 __global__ void __launch_bounds__(kBlockThreads)
     softmax_rows(T* output, const T* input, RowGrid grid) {
   using V = MathType<T>;
-  Row<T> row(input, grid);
+  Row<T, Regular> row(input, grid);
   const V largest = row.fold(
       kLowest<V>, [](V x) { return x; }, [](V a, V b) { return fmax(a, b); });
   const V sum = row.fold(
       0,
       [&](V& x) {
-        const V power = exp(x - largest);
+        const V power = power_of_e<T>(x - largest);
         if (!Logarithm) x = power;
         return power;
       },
       [](V a, V b) { return a + b; });
   const V factor = Logarithm ? log(sum) : 1 / sum;
-  row.for_each_packet([&](auto& values, int64_t position, int) {
+  row.for_each_packet([&](auto& values, int position, int) {
     if (!Logarithm && !row.is_held()) {
-      for (V& x : values.values) x = exp(x - largest);
+      for (V& x : values.values) x = power_of_e<T>(x - largest);
     }
     for (V& x : values.values) x = Logarithm ? x - largest - factor : x * factor;
     row.store(output, position, values);
@@ -36,7 +46,7 @@ template <class T>
 struct SoftmaxColumns {
   using V = MathType<T>;
   static constexpr bool kIsRunning = false;
-  /// The sum of exp(x - largest).
+  /// The sum of power_of_e<T>(x - largest).
   struct State {
     V largest, sum;
   };
@@ -73,9 +83,11 @@ void softmax_lines(const TensorBase& result, const TensorBase& self, int64_t dim
     const T* from = input.data_ptr<T>();
     if (lines.inner > 1)
       return run_columns(to, from, lines, result.device(), SoftmaxColumns<T>{logarithm});
-    const RowGrid grid = Row<T>::grid(lines.outer, lines.length);
-    launch(logarithm ? softmax_rows<T, true> : softmax_rows<T, false>, grid.blocks(),
-           result.device(), to, from, grid);
+    visit_rows<T>(lines.outer, lines.length, {to, from}, [&](const RowGrid& grid, auto regular) {
+      constexpr bool kRegular = decltype(regular)::value;
+      launch(logarithm ? softmax_rows<T, true, kRegular> : softmax_rows<T, false, kRegular>,
+             grid.blocks(), result.device(), to, from, grid);
+    });
   });
 }
 

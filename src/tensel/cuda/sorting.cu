@@ -36,20 +36,34 @@ struct MakeKeys {
   bool descending;
 };
 
+/// A key gives back its element without a random read, unless it is a zero's or a NaN's.
 template <class T>
 struct TakeFirst {
+  using Key = KeyOf<T>;
+  static constexpr Key kAll = MakeKeys<T>::kAll;
+
   __device__ void operator()(int64_t i) const {
-    const int64_t start = i / kept * length;
-    const uint32_t position = order[start + i % kept];
-    values[i] = elements[start + position];
-    indices[i] = position;
+    constexpr Key kSign = kAll / 2 + 1;
+    const int64_t row = i / kept;
+    const int64_t slot = i + row * (ranked_length - kept);
+    Key key = descending ? ranked.keys[slot] ^ kAll : ranked.keys[slot];
+    indices[i] = ranked.positions[slot];
+    if (!std::is_integral_v<T> && (key == kAll || key == kSign)) {
+      values[i] = elements[row * length + ranked.positions[slot]];
+      return;
+    }
+    if (!std::is_unsigned_v<T>) key ^= std::is_integral_v<T> || key > kSign ? kSign : kAll;
+    T value;
+    memcpy(&value, &key, sizeof(T));
+    values[i] = value;
   }
 
   T* values;
   int64_t* indices;
   const T* elements;
-  const uint32_t* order;
-  int64_t length, kept;
+  Ranked<Key> ranked;
+  int64_t length, ranked_length, kept;
+  bool descending;
 };
 
 TensorBase with_dim_last(const TensorBase& tensor, int64_t dim) {
@@ -68,21 +82,23 @@ void sort(const TensorBase& values_out, const TensorBase& indices_out, const Ten
   const Device device = self.device();
   const TensorBase input = packed(with_dim_last(self, dim));
   const int64_t length = self.size(dim);
-  const DeviceScratch<uint32_t> order(input.numel(), device);
+  const int64_t kept = values_out.size(dim);
+  const DeviceScratch<uint32_t> positions(input.numel(), device);
   visit_dtypes<kAllDtypes.bits>(self.dtype(), [&](auto tag) {
     using T = typename decltype(tag)::type;
     const DeviceScratch<KeyOf<T>> keys(input.numel(), device);
+    const DeviceScratch<KeyOf<T>> sorted(input.numel(), device);
+    const Ranked<KeyOf<T>> ranked = {sorted.data(), positions.data()};
     for_each_index(input.numel(), device,
                    MakeKeys<T>{keys.data(), input.data_ptr<T>(), descending});
-    order_rows(order.data(), keys.data(), input.numel() / length, length, 8 * sizeof(T), device);
-  });
-  write_packed(with_dim_last(values_out, dim), [&](const TensorBase& values) {
-    write_packed(with_dim_last(indices_out, dim), [&](const TensorBase& indices) {
-      visit_width(self.element_size(), [&]<class T>() {
-        for_each_index(values.numel(), device,
-                       TakeFirst<T>{static_cast<T*>(values.data_ptr()), indices.data_ptr<int64_t>(),
-                                    static_cast<const T*>(input.data_ptr()), order.data(), length,
-                                    values.size(-1)});
+    const int64_t ranked_length =
+        rank_rows(ranked, keys.data(), input.numel() / length, length, kept, 8 * sizeof(T), device);
+    write_packed(with_dim_last(values_out, dim), [&](const TensorBase& values) {
+      write_packed(with_dim_last(indices_out, dim), [&](const TensorBase& indices) {
+        for_each_index(
+            values.numel(), device,
+            TakeFirst<T>{values.data_ptr<T>(), indices.data_ptr<int64_t>(), input.data_ptr<T>(),
+                         ranked, length, ranked_length, kept, descending});
       });
     });
   });

@@ -205,7 +205,12 @@ TENSEL_HOST_DEVICE T normal_cdf(T x) {
 
 template <class T>
 TENSEL_HOST_DEVICE T gelu(T x) {
+#ifdef __CUDA_ARCH__
+  // A third of the work of normcdf. As in the vector version, the error is absolute in the tail.
+  return T{0.5} * x * (1 + ::erf(x * static_cast<T>(0.70710678118654752440)));
+#else
   return x * normal_cdf(x);
+#endif
 }
 
 template <class T>
