@@ -4,6 +4,8 @@ operators:
   - op: aminmax(Tensor self, *, Dim? dim=None, bool keepdim=False) -> (Tensor min, Tensor max)
     doc: The smallest and the largest values along a dimension, or of all elements.
     variants: &forms [function, method, out]
+    require:
+      dim is not None or numel(self) > 0: self has no elements, as its size is {shape(self)}
     composite: aminmax
 
   # Reads memory once. self is dense and not empty, and its dtype has 32 or 64 bits.

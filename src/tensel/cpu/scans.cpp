@@ -56,7 +56,7 @@ struct Totals {
     return static_cast<T>(total);
   }
 
-  static void row(const T* in, T* out, int64_t length, Wide& total) {
+  static HWY_NOINLINE void row(const T* in, T* out, int64_t length, Wide& total) {
     int64_t i = 0;
     if constexpr (kVectorRows) i = sum_vectors(in, out, length, total);
     Wide running = total;
@@ -66,7 +66,8 @@ struct Totals {
   }
 
   /// Three rows at once hide the latency of each step.
-  static void three_rows(Panel<const T> in, Panel<T> out, int64_t length, Wide* totals) {
+  static HWY_NOINLINE void three_rows(Panel<const T> in, Panel<T> out, int64_t length,
+                                      Wide* totals) {
     Wide a = totals[0];
     Wide b = totals[1];
     Wide c = totals[2];
@@ -141,8 +142,8 @@ struct Records {
            static_cast<int>(value != value);
   }
 
-  static void row(const T* in, T* values, int64_t* indices, int64_t first, int64_t length, T& best,
-                  int64_t& where) {
+  static HWY_NOINLINE void row(const T* in, T* values, int64_t* indices, int64_t first,
+                               int64_t length, T& best, int64_t& where) {
     T record = best;
     int64_t position = where;
     for (int64_t i = 0; i < length;) {
@@ -168,8 +169,8 @@ struct Records {
     where = position;
   }
 
-  static void across(const T* in, T* values, int64_t* indices, int64_t position, int64_t count,
-                     T* best, int64_t* where) {
+  static HWY_NOINLINE void across(const T* in, T* values, int64_t* indices, int64_t position,
+                                  int64_t count, T* best, int64_t* where) {
 #pragma omp simd
     for (int64_t l = 0; l < count; ++l) {
       const T value = in[l];

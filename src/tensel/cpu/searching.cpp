@@ -36,7 +36,7 @@ struct SortedRow {
     return hn::BitCast(Tag<Index>(), hn::VecFromMask(Tag<T>(), mask));
   }
 
-  int64_t search_one(T value) const {
+  HWY_NOINLINE int64_t search_one(T value) const {
     if (value != value || length == 0) return length;
     int64_t base = 0;
     for (int64_t size = length; size > 1; size -= size / 2) {
@@ -45,7 +45,7 @@ struct SortedRow {
     return base + before(row[base], value);
   }
 
-  void search_block(const T* values, Index* points) const {
+  HWY_NOINLINE void search_block(const T* values, Index* points) const {
     Vec<Index> bases[kVectors];
     Vec<T> wanted[kVectors];
 #pragma GCC unroll 4

@@ -101,6 +101,12 @@ SKIPS = [
         elements=_where(lambda a, b: (a == 0) & (b == 0)),
     ),
     Skip(
+        "PyTorch's sums and widths wrap",
+        "trapezoid",
+        "values",
+        when=lambda case: case.dtype in (torch.uint8, torch.int8),
+    ),
+    Skip(
         "the multiple overflows",
         "lcm",
         "values",
