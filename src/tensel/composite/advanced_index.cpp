@@ -35,7 +35,7 @@ Tensor AdvancedIndex::add_flat(const Tensor& self, const Tensor& positions) {
     return self.dim() == 1 ? self : self.view({self.numel()});
   }
   // Rounding down leaves a negative or excessive position's mark on the first coordinate alone.
-  const Tensor view = self.squeeze();
+  Tensor view = self.squeeze();
   Tensor rest = positions;
   for (int64_t d = 0; d < view.dim(); ++d) {
     const int64_t inner = product(view.sizes().slice(d + 1));
