@@ -128,6 +128,9 @@ step_ruff() {
 
 step_mypy() {
   need_pip "$venv_python" lint
+  # The package's stubs are generated.
+  python3 -B -m codegen --declarations declarations --output generated \
+    --python-package src/python/tensel
   sources '*.py' ':!tests' | xargs "$venv_python" -m mypy --strict
 }
 

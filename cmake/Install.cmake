@@ -17,7 +17,8 @@ install(FILES ${PROJECT_BINARY_DIR}/tenselConfig.cmake ${PROJECT_BINARY_DIR}/ten
 
 # What tensel_add_operators needs.
 install(DIRECTORY codegen declarations DESTINATION ${data_dir} PATTERN __pycache__ EXCLUDE)
-install(FILES src/python/binding.h DESTINATION ${data_dir}/python)
+install(FILES src/python/binding.h src/python/casters.h src/python/interpreter.h
+        DESTINATION ${data_dir}/python)
 install(DIRECTORY src/python/extension DESTINATION ${data_dir}/python)
 
 # Appends to `result` the files of the libraries that `target` links, directly or not.

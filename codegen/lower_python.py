@@ -170,11 +170,14 @@ def _out_thunk(form: Form, namespace: str) -> Thunk:
 
 
 def _traits(form: Form) -> str:
+    sizes = form.op.signature.of_type("IntListSize")
+    is_factory = bool(form.op.signature.of_type("TensorOptions"))
     traits = {
         "kFunction": form.is_function,
         "kMethod": form.is_method,
         "kVariadic": form.is_variadic,
-        "kFactory": bool(form.op.signature.of_type("TensorOptions")),
+        "kFactory": is_factory,
+        "kRepeating": bool(sizes) and not is_factory and not form.op.infer_size,
         "kLayoutOnly": isinstance(form.op.body, View) or form.name in _RESIZING,
     }
     return " | ".join(trait for trait, holds in traits.items() if holds)

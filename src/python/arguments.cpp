@@ -203,7 +203,7 @@ bool Arguments::match(const Signature& signature, const Call& call, Matching mat
     return refuse(reason, "argument 'out' must be ", overload.outputs, " Tensor",
                   overload.outputs > 1 ? "s" : "");
   }
-  if ((overload.traits & kFactory) != 0) estimate_new_elements(overload);
+  if ((overload.traits & (kFactory | kRepeating)) != 0) estimate_new_elements(overload);
   return true;
 }
 
@@ -349,9 +349,9 @@ bool Arguments::convert_outputs(const Overload& overload) {
   return true;
 }
 
-/// A factory's work shows in its sizes and counts, as it may have no tensor argument.
+/// Work that shows in sizes and counts, rather than in tensor arguments.
 void Arguments::estimate_new_elements(const Overload& overload) {
-  double estimate = 1;
+  double estimate = (overload.traits & kRepeating) != 0 ? static_cast<double>(elements_) : 1;
   for (int i = 0; i < overload.positional; ++i) {
     const Parameter& parameter = overload.parameters[i];
     const auto scale = [&](double factor) { estimate *= std::max(1.0, std::abs(factor)); };

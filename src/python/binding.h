@@ -105,6 +105,8 @@ enum Traits : uint8_t {
   kFactory = 8,
   /// Changes sizes and strides alone, so that it is quick on any tensor.
   kLayoutOnly = 16,
+  /// Takes sizes that may make its result much larger than its input, as `repeat` does.
+  kRepeating = 32,
 };
 
 inline constexpr int kMaxArguments = 24;

@@ -111,11 +111,18 @@ TENSEL_NOINLINE PyObject* invoke_large(const Signature& signature, Arguments& ar
   return result.release();
 }
 
-bool has_empty_output(const Overload& overload, const Arguments& arguments) {
+/// Whether to release the GIL. An output's storage can grow only under it, so a call that finds an
+/// output too small has to run again: that is likely for an empty one, and would be seen in the
+/// numbers that a random operator draws.
+bool releases_gil(const Overload& overload, const Arguments& arguments) {
+  if (!arguments.is_large() || (overload.traits & kLayoutOnly) != 0) return false;
+  if (!arguments.has_outputs()) return true;
+  const auto is_empty = [](const Value& value) { return value.referent<Tensor>().numel() == 0; };
   const Value* outputs = arguments.values() + overload.parameters.size();
-  return arguments.has_outputs() &&
-         std::any_of(outputs, outputs + overload.outputs,
-                     [](const Value& value) { return value.referent<Tensor>().numel() == 0; });
+  const bool may_be_random =
+      (overload.traits & kFactory) != 0 ||
+      std::ranges::count(overload.parameters, Kind::Generator, &Parameter::kind) > 0;
+  return !may_be_random && std::none_of(outputs, outputs + overload.outputs, is_empty);
 }
 
 std::string describe(const Call& call, bool is_method) {
@@ -257,13 +264,11 @@ PyObject* try_call(PyObject* callable, const Call& call) {
   for (const Matching matching : {Matching::Exact, Matching::Lenient}) {
     for (const Signature& signature : signatures) {
       if (!arguments.match(signature, call, matching)) continue;
-      const Overload& overload = *signature.overload;
-      if (arguments.is_large() && (overload.traits & kLayoutOnly) == 0 &&
-          !has_empty_output(overload, arguments)) {
+      if (releases_gil(*signature.overload, arguments)) {
         try {
           return invoke_large(signature, arguments);
         } catch (const Error&) {
-          // An output's storage can grow only under the GIL. The failed call changed nothing.
+          // The failed call changed nothing, and may only have needed to grow an output.
           if (!arguments.has_outputs() || !arguments.match(signature, call, matching)) throw;
         }
       }

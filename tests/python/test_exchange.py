@@ -78,6 +78,8 @@ def test_negative_strides_are_copied(share):
     tensor = share(array)
     assert tensor.tolist() == array.tolist()
     assert not np.shares_memory(tensor.numpy(), array)
+    with pytest.raises(ValueError, match="copy=False"):
+        tensel.asarray(array, copy=False)
 
 
 @pytest.mark.parametrize("share", [tensel.from_numpy, tensel.from_dlpack, tensel.tensor])

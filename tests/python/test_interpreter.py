@@ -24,6 +24,7 @@ import tensel
         "tensel.add(x, x, out=y)",
         "tensel.cat([x, x])",
         "tensel.randn(1000, 1000)",
+        "x[0, :4].repeat(500, 500)",
         "x[x < 2]",
         "y[:] = x",
     ],
@@ -55,6 +56,13 @@ def test_a_large_call_resizes_its_output():
     for out in (tensel.empty(0), tensel.empty(3), tensel.empty(100_000)):
         assert tensel.add(x, x, out=out).shape == (300, 300)
         assert out.sum().item() == 180_000
+
+
+def test_random_numbers_do_not_depend_on_the_output():
+    tensel.manual_seed(0)
+    expected = tensel.randn(100_000)
+    tensel.manual_seed(0)
+    assert tensel.randn(100_000, out=tensel.empty(3)).equal(expected)
 
 
 def test_other_threads_may_reshape_a_tensor_during_a_call():

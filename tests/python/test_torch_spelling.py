@@ -42,6 +42,9 @@ torch.promote_types(torch.uint8, torch.int8), torch.can_cast(torch.float, torch.
 [torch.finfo(d) for d in (torch.half, torch.bfloat16, torch.float, torch.double)]
 torch.iinfo(torch.uint8), torch.iinfo(torch.short), torch.iinfo(torch.long).min
 torch.device('cuda', 1), str(torch.device('cuda:1')), torch.device('cpu').index
+torch.nn.functional.normalize(x, 1, -1), torch.special.expit(x[0]), x[0].norm('nuc').round()
+torch.nn.functional.embedding(torch.tensor([[2, 0], [2, 1]]), x[0], max_norm=5), x[0]
+x[0] + np.ones(4), np.float32(2) * x[0], x[0] > np.int8(2), torch.mul(2, x[0])
 x.max(1), x.sort(descending=True).indices, torch.no_grad()(lambda: 3)()
 x[0].storage().tolist(), x[1].storage().size(), x.untyped_storage().nbytes()
 copy.copy(x).data_ptr() == x.data_ptr(), copy.deepcopy(x.mT[1]).stride(), np.sqrt(x[0, 0])

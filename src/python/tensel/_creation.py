@@ -18,13 +18,13 @@ __all__ = ["as_tensor", "asarray", "frombuffer", "tensor"]
 _PLAIN_DATA = frozenset({list, tuple, float, int, bool})
 
 
-def _shared(data: Any) -> Tensor | None:
+def _shared(data: Any, copy: bool | None = None) -> Tensor | None:
     """A tensor over the memory of an array of any library; None for other data."""
     if type(data) in _PLAIN_DATA:
         return None
     if isinstance(data, Tensor):
         return data
-    return from_dlpack(data) if hasattr(data, "__dlpack__") else None
+    return from_dlpack(data, copy=copy) if hasattr(data, "__dlpack__") else None
 
 
 def refuse_gradients(requires_grad: bool) -> None:
@@ -67,7 +67,7 @@ def asarray(
 ) -> Tensor:
     """Like `as_tensor`, with `copy` to demand or forbid a copy. Reads raw bytes as `dtype`."""
     refuse_gradients(requires_grad)
-    array = _shared(obj)
+    array = _shared(obj, False if copy is False else None)
     if isinstance(obj, (bytes, bytearray, memoryview)):
         array = frombuffer(obj, dtype=dtype or float32)
     elif type(obj).__name__ == "PyCapsule":

@@ -50,8 +50,9 @@ def from_dlpack(
     else:
         shared = _C.from_capsule(ext_tensor)
     result = shared.to(device, copy=bool(copy))
-    if copy is False and result is not shared:
-        raise ValueError(f"from_dlpack: copy=False, but the data is on {shared.device}")
+    # Only memory of tensel's own can be resized.
+    if copy is False and result.numel() > 0 and result.untyped_storage().resizable():
+        raise ValueError("copy=False, but this array's device, strides or byte order need a copy")
     return result
 
 

@@ -28,7 +28,7 @@ __all__ = [
 
 
 def construct(*args: Any, dtype: Dtype | None = None, device: DeviceLike | None = None) -> Tensor:
-    """Takes sizes, a storage, a tensor to alias, or data."""
+    """Takes sizes, a storage or a tensor to alias, or data."""
     data = args[0] if len(args) == 1 else None
     if isinstance(data, (Tensor, _C.Storage)):
         if dtype not in (None, data.dtype):

@@ -158,6 +158,16 @@ def is_complex(self: Tensor) -> bool:
     return False
 
 
+def conj(self: Tensor) -> Tensor:
+    """The tensor itself, as its elements are real."""
+    return self
+
+
+def resolve_conj(self: Tensor) -> Tensor:
+    """The tensor itself, as its elements are real."""
+    return self
+
+
 def requires_grad_(self: Tensor, requires_grad: bool = True) -> Tensor:
     """Accepts only False: tensel has no autograd."""
     _creation.refuse_gradients(requires_grad)
