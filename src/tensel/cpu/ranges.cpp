@@ -5,15 +5,13 @@
 namespace tensel::cpu {
 namespace {
 
-/// Sets the element at `base + i` to `value(base, i)`. A 32-bit `i` lets the loop vectorise.
-template <class Wide, class Value>
-void tabulate(const TensorBase& result, const Value& value) {
-  generate<Wide>(result, 1, [&](Wide* block, int64_t first, int64_t count) {
-    const Value local = value;
-    const auto end = static_cast<int32_t>(count);
+/// Sets element i to `origin + step * (first + i)`. A 32-bit `i` lets the loop vectorise.
+template <class T>
+void write_steps(T* out, int64_t count, T origin, T step, int64_t first) {
+  const auto end = static_cast<int32_t>(count);
+  const auto base = static_cast<T>(first);
 #pragma omp simd
-    for (int32_t i = 0; i < end; ++i) block[i] = local(static_cast<Wide>(first), i);
-  });
+  for (int32_t i = 0; i < end; ++i) out[i] = origin + step * (base + static_cast<T>(i));
 }
 
 }  // namespace
@@ -21,24 +19,24 @@ void tabulate(const TensorBase& result, const Value& value) {
 void progression(const TensorBase& result, int64_t /*count*/, const Scalar& start,
                  const Scalar& step, TensorOptions /*options*/) {
   if (start.isFloatingPoint() || step.isFloatingPoint()) {
-    tabulate<double>(result, [a = start.cast<double>(), d = step.cast<double>()](
-                                 double base, int32_t i) { return a + d * (base + i); });
+    generate<double>(result, 1, [&](double* block, int64_t first, int64_t length) {
+      write_steps(block, length, start.cast<double>(), step.cast<double>(), first);
+    });
   } else {
     // Unsigned, because a product may wrap on the way to a value that fits.
-    tabulate<int64_t>(
-        result, [a = start.cast<uint64_t>(), d = step.cast<uint64_t>()](int64_t base, int32_t i) {
-          return static_cast<int64_t>(a + d * static_cast<uint64_t>(base + i));
-        });
+    generate<int64_t>(result, 1, [&](int64_t* block, int64_t first, int64_t length) {
+      write_steps(reinterpret_cast<uint64_t*>(block), length, start.cast<uint64_t>(),
+                  step.cast<uint64_t>(), first);
+    });
   }
 }
 
 void progression_between(const TensorBase& result, int64_t count, double start, double end,
                          double step, TensorOptions /*options*/) {
-  const auto last = static_cast<double>(count - 1);
-  const int64_t half = count / 2;
-  tabulate<double>(result, [=, middle = static_cast<double>(half)](double base, int32_t i) {
-    const bool early = base + i < middle;
-    return (early ? start : end) + step * (base + i - (early ? 0 : last));
+  generate<double>(result, 1, [&](double* block, int64_t first, int64_t length) {
+    const int64_t early = std::clamp<int64_t>(count / 2 - first, 0, length);
+    write_steps(block, early, start, step, first);
+    write_steps(block + early, length - early, end, step, first + early - (count - 1));
   });
 }
 
