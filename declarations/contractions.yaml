@@ -66,3 +66,9 @@ operators:
     variants: [function]
     dtypes: floating
     composite: linalg_matrix_exp
+
+  - op: matrix_exp(Tensor self) -> Tensor
+    doc: Another name for linalg_matrix_exp.
+    variants: [function, method]
+    dtypes: floating
+    composite: linalg_matrix_exp

@@ -15,6 +15,11 @@ operators:
       driver is None: there is no choice of driver
     <<: *kernel
 
+  - op: svd(Tensor self, bool some=True, bool compute_uv=True) -> (Tensor U, Tensor S, Tensor V)
+    doc: The older linalg_svd, with V for Vh and some for not full. Without compute_uv, U and V are zeros.
+    variants: [function, method, out]
+    composite: svd
+
   - op: linalg_svdvals(Tensor A, *, str? driver=None) -> Tensor
     doc: The singular values, falling.
     require: *no_driver
@@ -57,6 +62,11 @@ operators:
   - op: linalg_pinv(Tensor self, Tensor rcond, bool hermitian=False) -> Tensor
     doc: The same, with an rcond for each matrix.
     composite: linalg_pinv
+
+  - op: pinverse(Tensor self, float rcond=1e-15) -> Tensor
+    doc: The older linalg_pinv.
+    variants: [function, method]
+    composite: pinverse
 
   - op: linalg_matrix_rank(Tensor input, *, Tensor? atol=None, Tensor? rtol=None, bool hermitian=False) -> Tensor
     doc: The number of singular values that linalg_pinv does not count as zero.

@@ -52,6 +52,22 @@ operators:
     doc: Each determinant's sign, and the logarithm of its magnitude.
     <<: *kernel
 
+  - op: slogdet(Tensor self) -> (Tensor sign, Tensor logabsdet)
+    doc: Another name for linalg_slogdet.
+    variants: [function, method, out]
+    composite: slogdet
+
+  - op: logdet(Tensor self) -> Tensor
+    doc: The logarithm of each determinant, which is NaN for a negative one.
+    variants: [function, method]
+    composite: logdet
+
+  - op: matrix_power(Tensor self, int n) -> Tensor
+    doc: Another name for linalg_matrix_power.
+    variants: [function, method, out]
+    dtypes: numeric
+    composite: linalg_matrix_power
+
   - op: linalg_matrix_power(Tensor self, int n) -> Tensor
     doc: The product of n copies of each matrix, or of its inverse if n is negative.
     dtypes: numeric

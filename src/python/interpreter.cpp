@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "tensel/core/linalg_error.h"
 #include "tensel/io/files.h"
 
 namespace tensel::python {
@@ -30,6 +31,8 @@ void raise_tensel_error() {
     set_error(PyExc_NotImplementedError, error.what());
   } catch (const FileError& error) {
     set_error(PyExc_OSError, Py_BuildValue("(iN)", error.code(), decode(error.what())));
+  } catch (const LinAlgError& error) {
+    set_error(import_from("tensel.linalg", "LinAlgError").get(), error.what());
   } catch (const OutOfMemoryError& error) {
     set_error(import_from("tensel._constants", "OutOfMemoryError").get(), error.what());
   }

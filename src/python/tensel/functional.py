@@ -23,6 +23,8 @@ __all__ = [
     "broadcast_shapes",
     "broadcast_tensors",
     "cartesian_prod",
+    "cdist",
+    "einsum",
     "is_complex",
     "is_floating_point",
     "is_tensor",
@@ -31,6 +33,7 @@ __all__ = [
     "norm",
     "numel",
     "split",
+    "tensordot",
     "unique",
     "unique_consecutive",
 ]
@@ -137,6 +140,54 @@ def norm(
             raise RuntimeError(f"norm: 'fro' takes at most 2 dimensions, not {dim}")
         p = 2
     return _ops.norm(input, p, dim, keepdim, dtype=dtype, out=out)
+
+
+_COMPUTE_MODES = (
+    "use_mm_for_euclid_dist_if_necessary",
+    "use_mm_for_euclid_dist",
+    "donot_use_mm_for_euclid_dist",
+)
+
+
+def cdist(x1: Tensor, x2: Tensor, p: float = 2.0, compute_mode: str = _COMPUTE_MODES[0]) -> Tensor:
+    """The p-norm of each row of `x1` minus each row of `x2`. Every mode gives the same result."""
+    if compute_mode not in _COMPUTE_MODES:
+        raise ValueError(f"cdist: compute_mode must be in {_COMPUTE_MODES}, not {compute_mode!r}")
+    return _ops.cdist(x1, x2, p)
+
+
+def _subscripts(labels: Sequence[Any]) -> str:
+    letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+    if not all(label is ... or label in range(len(letters)) for label in labels):
+        raise ValueError(f"einsum: subscripts must be ... or in [0, 52), not {labels}")
+    return "".join("..." if label is ... else letters[label] for label in labels)
+
+
+def einsum(*args: Any) -> Tensor:
+    """Sums of products: `einsum("ij,jk", a, b)`, or `einsum(a, [0, 1], b, [1, 2])`."""
+    if len(args) < 2:
+        raise ValueError("einsum: expected subscripts and at least one operand")
+    if isinstance(args[0], Tensor):
+        inputs = ",".join(map(_subscripts, args[1::2]))
+        result = f"->{_subscripts(args[-1])}" if len(args) % 2 else ""
+        return _ops.einsum(inputs + result, args[:-1:2])
+    listed = len(args) == 2 and isinstance(args[1], list | tuple)
+    return _ops.einsum(args[0], args[1] if listed else args[1:])
+
+
+def tensordot(
+    a: Tensor, b: Tensor, dims: int | Sequence[Ints] | Tensor = 2, out: Tensor | None = None
+) -> Tensor:
+    """Sums products over the last `dims` dimensions of a and the first of b, or two lists."""
+    given: Any = dims
+    if isinstance(dims, Tensor):
+        given = dims.item() if dims.numel() == 1 else dims.tolist()
+    if isinstance(given, int):
+        if not 0 <= given <= min(a.dim(), b.dim()):
+            raise RuntimeError(f"tensordot: dims {given} does not fit {a.shape} and {b.shape}")
+        given = range(-given, 0), range(given)
+    dims_a, dims_b = ((each,) if isinstance(each, int) else tuple(each) for each in given)
+    return _ops.tensordot(a, b, dims_a, dims_b, out=out)
 
 
 def _asked_for(results: tuple[Tensor, ...], return_inverse: bool, return_counts: bool) -> Any:

@@ -35,6 +35,18 @@ Tensor significant(const Tensor& sizes, const Tensor& matrices, const Tensor& at
 
 }  // namespace
 
+std::tuple<Tensor, Tensor, Tensor> svd(const Tensor& self, bool some, bool compute_uv) {
+  if (compute_uv) {
+    const auto [u, values, vh] = tensel::linalg_svd(self, !some);
+    return {u, values, vh.mT()};
+  }
+  const Tensor values = internal::singular_values(self);
+  const auto zeros = [&](int64_t size) {
+    return self.new_zeros(column_major_spec(batch_sizes(self), size, size, self.dtype()).sizes);
+  };
+  return {zeros(self.size(-2)), values, zeros(self.size(-1))};
+}
+
 Tensor linalg_svdvals(const Tensor& A, std::optional<std::string_view> /*driver*/) {
   return internal::singular_values(A);
 }
@@ -93,6 +105,8 @@ Tensor linalg_pinv(const Tensor& self, double rcond, bool hermitian) {
 Tensor linalg_pinv(const Tensor& self, const Tensor& rcond, bool hermitian) {
   return composite::linalg_pinv(self, Tensor(), rcond, hermitian);
 }
+
+Tensor pinverse(const Tensor& self, double rcond) { return tensel::linalg_pinv(self, rcond); }
 
 Tensor linalg_matrix_rank(const Tensor& input, const Tensor& atol, const Tensor& rtol,
                           bool hermitian) {

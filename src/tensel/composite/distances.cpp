@@ -18,7 +18,8 @@ Tensor pairwise_distance(const Tensor& x1, const Tensor& x2, double p, double ep
   check_dtype(x1.dtype(), kNumericDtypes);
   check_dtype(x2.dtype(), kNumericDtypes);
   if (p == 2) return internal::euclidean_distance(x1, x2, eps, -1, keepdim);
-  return (x1 - x2 + eps).norm(p, -1, keepdim);
+  const ScalarType dtype = int_to_float(result_type(x1, x2));
+  return (x1.to(dtype) - x2).add_(eps).norm(p, -1, keepdim);
 }
 
 Tensor cosine_similarity(const Tensor& x1, const Tensor& x2, int64_t dim, double eps) {

@@ -34,7 +34,7 @@ Term align(const Tensor& tensor, IntList sizes, IntList strides, const Axis* axe
 
 void sum_over(Term& term, uint64_t axes) {
   if (axes == 0) return;
-  term.tensor = term.tensor.sum(DimSet{axes}.list(), true, term.tensor.dtype());
+  term.tensor = term.tensor.sum(DimSet{axes}.list(), true);
   term.axes &= ~axes;
 }
 
@@ -64,6 +64,11 @@ Term contract(Term left, Term right, uint64_t needed, IntList axis_sizes) {
   const uint64_t summed = left.axes & ~needed;
   if (summed == 0) return {left.tensor.mul(right.tensor), left.axes | right.axes};
 
+  if (!left.tensor.is_floating_point() && !right.tensor.is_floating_point()) {
+    // A sum has widened its integers.
+    const ScalarType dtype = promote_types(left.tensor.dtype(), right.tensor.dtype());
+    for (Term* term : {&left, &right}) term->tensor = term->tensor.to(dtype);
+  }
   const uint64_t batch = left.axes & right.axes & needed;
   const uint64_t rows = left.axes & ~right.axes;
   const uint64_t columns = right.axes & ~left.axes;

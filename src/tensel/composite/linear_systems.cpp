@@ -16,6 +16,13 @@ Tensor linalg_cholesky(const Tensor& self, bool upper) {
 
 Tensor det(const Tensor& self) { return tensel::linalg_det(self); }
 
+std::tuple<Tensor, Tensor> slogdet(const Tensor& self) { return tensel::linalg_slogdet(self); }
+
+Tensor logdet(const Tensor& self) {
+  const auto [sign, logarithm] = tensel::linalg_slogdet(self);
+  return logarithm.add_(sign.log_());
+}
+
 Tensor linalg_matrix_power(const Tensor& self, int64_t n) {
   check_square("self", self);
   if (n == 0) {

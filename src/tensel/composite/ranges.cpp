@@ -87,7 +87,10 @@ Tensor linspace(const Scalar& start, const Tensor& end, int64_t steps, TensorOpt
 
 Tensor logspace(const Scalar& start, const Scalar& end, int64_t steps, double base,
                 TensorOptions options) {
-  const Tensor powers = composite::linspace(start, end, steps, options.dtype(kDouble));
+  // As in PyTorch, an integer result has whole exponents at its ends.
+  const bool whole = !is_floating(options.dtype()) && steps > 1;
+  const Tensor powers = composite::linspace(
+      whole ? start.toLong() : start, whole ? end.toLong() : end, steps, options.dtype(kDouble));
   return tensel::pow_out(powers, base, powers).to(options.dtype());
 }
 

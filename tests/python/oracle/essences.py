@@ -47,6 +47,10 @@ def _svd(results, *args, **kwargs):
     return [s, u[..., :rank] * s.unsqueeze(-2) @ vh[..., :rank, :], u.mT @ u, vh @ vh.mT]
 
 
+def _older_svd(results, *args, **kwargs):
+    return _svd([*results[:2], results[2].mT])
+
+
 def _eigh(results, *args, **kwargs):
     values, vectors = results
     return [values, vectors * values.unsqueeze(-2) @ vectors.mT, vectors.mT @ vectors]
@@ -77,6 +81,7 @@ ESSENCES = {
     "sort": _sort,
     "topk": _topk,
     "linalg_svd": _svd,
+    "svd": _older_svd,
     "linalg_eigh": _eigh,
     "scaled_dot_product_attention": _attention,
     "randperm": _permutation,

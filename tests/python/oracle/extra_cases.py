@@ -20,6 +20,7 @@ EXTRA_CASES = {
             x(2, 3, 9, 4), (4, 7), mode="bicubic", antialias=True
         )
     ],
+    "slogdet": [lambda t, x: x(2, 3, 3).slogdet(), lambda t, x: t.slogdet(x(0, 0))],
     "cpu": [lambda t, x: x(2, 3).cpu()],
     "detach": [lambda t, x: x(2, 3).t().detach(), lambda t, x: t.detach(x())],
     "fill_diagonal": [

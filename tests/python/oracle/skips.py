@@ -157,6 +157,12 @@ SKIPS = [
         "more than one element of the written-to tensor",
     ),
     Skip("PyTorch cannot flatten a strided input", "take_along_dim", "accepts", "view size is not"),
+    Skip(
+        "PyTorch's differences of uint8 wrap around",
+        "nn.functional.pairwise_distance",
+        "values",
+        when=lambda case: case.dtype == torch.uint8,
+    ),
     Skip("PyTorch has no kernel for the dtype", ".*", "accepts", "not implemented for '"),
     Skip(
         "an output may overlap an input",
