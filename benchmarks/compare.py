@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
-PROGRAMS = ("calls", "arrays", "kernels", "programs")
+PROGRAMS = ("calls", "arrays", "kernels", "programs", "applications", "linear_algebra")
 TOLERANCE = 1e-4
 # Page faults on fresh memory cost libtorch up to 6x; these glibc settings remove them.
 TUNED_MALLOC = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "4000000000"}
