@@ -49,6 +49,10 @@ BENCH_GROUP(factorisations) {
 }
 
 // clang-format off
+CASE(tall_lstsq, std::get<0>(at::linalg_lstsq(a, b)), a = normal({20000, 8}), b = normal({20000, 1}, 2))
+CASE(tall_svdvals, at::linalg_svdvals(a), a = normal({5000, 16}))
+CASE(tall_qr, std::get<0>(at::linalg_qr(a)), a = normal({5000, 16}))
+CASE(solve_many_sides, at::linalg_solve(a, b), a = definite({3, 3}, at::kFloat), b = normal({3, 20000}))
 CASE(cdist_tiny, at::cdist(a, b), a = normal({5, 3}), b = normal({4, 3}, 2))
 CASE(cdist_points, at::cdist(a, b), a = normal({1000, 3}), b = normal({1000, 3}, 2))
 CASE(cdist_centres, at::cdist(a, b), a = normal({20000, 32}), b = normal({24, 32}, 2))

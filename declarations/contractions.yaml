@@ -21,7 +21,9 @@ operators:
     require:
       floating or not (is_float(alpha) or is_float(beta)): alpha and beta must be integers for {dtype(self)} tensors
       boolean or not (is_bool(alpha) or is_bool(beta)): a bool alpha or beta needs bool tensors
-    formula: alpha * a * b if beta == 0 else beta * self + alpha * a * b
+    formula: >-
+      self + a * b if alpha == 1 and beta == 1
+      else alpha * a * b if beta == 0 else beta * self + alpha * a * b
 
   - op: inner(Tensor self, Tensor other) -> Tensor
     doc: The sums of products over the last dimension of each, or the product if one is 0-dim.

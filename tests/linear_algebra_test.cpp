@@ -97,10 +97,11 @@ void expect_decompositions(const Tensor& a) {
 }
 
 TEST(Decompositions, FullAndDeficientRank) {
-  for_batches({{1, 1}, {3, 3}, {7, 2}, {4, 8}, {15, 15}, {50, 34}, {35, 41}}, [](const Tensor& a) {
-    expect_decompositions(a);
-    expect_decompositions(a.narrow(-1, 0, 1) * a.narrow(-2, 0, 1));
-  });
+  for_batches({{1, 1}, {3, 3}, {7, 2}, {4, 8}, {15, 15}, {50, 34}, {35, 41}, {5, 40}},
+              [](const Tensor& a) {
+                expect_decompositions(a);
+                expect_decompositions(a.narrow(-1, 0, 1) * a.narrow(-2, 0, 1));
+              });
   expect_decompositions(zeros({4, 3}));
 }
 
@@ -119,6 +120,9 @@ TEST(Decompositions, LeastSquaresAndRank) {
   for (const char* driver : {"gels", "gelsy", "gelsd", "gelss"}) {
     const auto [x, residuals, rank, values] = linalg_lstsq(line, heights, std::nullopt, driver);
     EXPECT_TRUE(holds(x, {2}, {5, -3}, 1e-14));
+    const Tensor tall =
+        std::get<0>(linalg_lstsq(line.repeat({9, 1}), heights.repeat({9}), std::nullopt, driver));
+    EXPECT_TRUE(holds(tall, {2}, {5, -3}, 1e-14));
     EXPECT_NEAR(residuals.sum().item<double>(), driver == std::string("gelsy") ? 0 : 6, 1e-13);
   }
   EXPECT_TRUE(holds(linalg_pinv(line).mv(heights), {2}, {5, -3}, 1e-14));

@@ -6,6 +6,7 @@
 
 #include "tensel/dispatch/arguments.h"
 #include "tensel/ops/composite/contractions.h"
+#include "tensel/ops/composite/distances.h"
 
 namespace tensel::composite {
 namespace {
@@ -64,6 +65,12 @@ Term contract(Term left, Term right, uint64_t needed, IntList axis_sizes) {
   const uint64_t summed = left.axes & ~needed;
   if (summed == 0) return {left.tensor.mul(right.tensor), left.axes | right.axes};
 
+  const bool real = left.tensor.is_floating_point() && left.tensor.dtype() == right.tensor.dtype();
+  if (real && left.axes == right.axes) {  // Dot products, which need no rearranging.
+    return {internal::sum_of_products(left.tensor, right.tensor, DimSet{summed}.list(), true,
+                                      std::nullopt),
+            left.axes & needed};
+  }
   if (!left.tensor.is_floating_point() && !right.tensor.is_floating_point()) {
     // A sum has widened its integers.
     const ScalarType dtype = promote_types(left.tensor.dtype(), right.tensor.dtype());

@@ -63,7 +63,9 @@ void linalg_svd(const TensorBase& U_out, const TensorBase& S_out, const TensorBa
 }
 
 void singular_values(const TensorBase& result, const TensorBase& A) {
-  svd(Matrices(A), nullptr, Matrices(result, 1), nullptr);
+  Matrices tall(A);
+  if (tall.rows < tall.columns) tall.transpose();
+  svd(tall, nullptr, Matrices(result, 1), nullptr);
 }
 
 void linalg_eigh(const TensorBase& eigenvalues_out, const TensorBase& eigenvectors_out,

@@ -32,6 +32,20 @@ void check_converged(int info, const Matrices& source, int64_t index) {
   if (info != 0) refuse_matrix(source, index, "is too ill-conditioned for LAPACK to converge");
 }
 
+/// Replaces a tall matrix with the R of its QR, and returns how many rows then matter. R has the
+/// same singular values and least squares, and spares the drivers a slow scan of every element.
+template <class T>
+int64_t shorten(T* a, int64_t rows, int64_t columns) {
+  if (rows < 4 * columns) return rows;
+  const Scratch<T> taus(columns);
+  int info = 0;
+  with_workspace<T>([&](T* work, int64_t length) {
+    geqrf<T>(rows, columns, a, rows, taus.data(), work, length, &info);
+  });
+  for (int64_t j = 0; j < columns; ++j) std::fill_n(a + j * (rows + 1) + 1, columns - j - 1, T{0});
+  return columns;
+}
+
 }  // namespace
 
 void qr(const Matrices& a, const Matrices& q, const Matrices& r) {
@@ -75,8 +89,9 @@ void svd(const Matrices& a, const Matrices* u, const Matrices& s, const Matrices
     for (int64_t index = 0; index < a.count; ++index) {
       copy_columns(copy.data(), m, a, index);
       check_finite(copy.data(), m * n, a, index);
+      const int64_t rows = vectors ? m : shorten(copy.data(), m, n);
       with_workspace<T>([&](T* work, int64_t length) {
-        gesdd<T>(vectors ? (full ? "A" : "S") : "N", m, n, copy.data(), m, s.at<T>(index),
+        gesdd<T>(vectors ? (full ? "A" : "S") : "N", rows, n, copy.data(), m, s.at<T>(index),
                  vectors ? u->at<T>(index) : nullptr, m, vectors ? vh->at<T>(index) : nullptr,
                  vectors ? vh->rows : 1, work, length, integers.data(), &info);
       });
@@ -105,6 +120,40 @@ void eigh(const Matrices& a, const Matrices& values, const Matrices* vectors) {
   });
 }
 
+namespace {
+
+/// One system for LAPACK's drivers. `b` follows `a` in memory, and has room for the solution.
+template <class T>
+struct Fit {
+  T* a;
+  T* b;
+  int64_t rows, columns, sides;
+  int64_t lda = rows;
+  int64_t ldb = std::max(rows, columns);
+
+  /// Leaves the solution in `b`, and returns LAPACK's verdict.
+  int solve(LeastSquares method, T rcond, int* rank, T* singular_values) const {
+    // gelsd needs 11 integers for each singular value, and 3 more for each time it halves them.
+    const Scratch<int> integers(std::max(columns, (11 + 3 * 32) * std::min(rows, columns)));
+    std::fill_n(integers.data(), columns, 0);
+    int info = 0;
+    with_workspace<T>([&](T* work, int64_t length) {
+      if (method == LeastSquares::Qr) {
+        gels<T>("N", rows, columns, sides, a, lda, b, ldb, work, length, &info);
+      } else if (method == LeastSquares::PivotedQr) {
+        gelsy<T>(rows, columns, sides, a, lda, b, ldb, integers.data(), &rcond, rank, work, length,
+                 &info);
+      } else {
+        gelsd<T>(rows, columns, sides, a, lda, b, ldb, singular_values, &rcond, rank, work, length,
+                 integers.data(), &info);
+      }
+    });
+    return info;
+  }
+};
+
+}  // namespace
+
 void least_squares(LeastSquares method, const Matrices& a, const Matrices& b, double rcond,
                    const Matrices& x, int64_t* ranks, const Matrices& s) {
   const int64_t m = a.rows;
@@ -113,36 +162,22 @@ void least_squares(LeastSquares method, const Matrices& a, const Matrices& b, do
   // Without a right-hand side, LAPACK would not find the rank.
   const int64_t sides = std::max<int64_t>(b.columns, 1);
   visit_float_or_double(a.dtype, [&]<class T>() {
-    const Scratch<T> left(m * n);
-    const Scratch<T> right(checked_mul(height, sides));
-    // gelsd needs 11 integers for each singular value, and 3 more for each time it halves them.
-    const Scratch<int> integers(std::max(n, (11 + 3 * 32) * std::min(m, n)));
-    const auto cutoff = static_cast<T>(rcond);
+    const Scratch<T> memory(checked_add(m * n, checked_mul(height, sides)));
     for (int64_t index = 0; index < a.count; ++index) {
-      copy_columns(left.data(), m, a, index);
-      check_finite(left.data(), m * n, a, index);
-      std::fill_n(right.data(), height * sides, T{0});
-      copy_columns(right.data(), height, b, index);
+      Fit<T> fit = {memory.data(), memory.data() + m * n, m, n, sides};
+      copy_columns(fit.a, m, a, index);
+      check_finite(fit.a, m * n, a, index);
+      std::fill_n(fit.b, height * sides, T{0});
+      copy_columns(fit.b, height, b, index);
       // gelsd rescales its right-hand side, and complains if that is not finite.
-      if (method == LeastSquares::Svd) check_finite(right.data(), height * sides, b, index);
-      std::fill_n(integers.data(), n, 0);
+      if (method == LeastSquares::Svd) check_finite(fit.b, height * sides, b, index);
+      if (sides <= n) fit.rows = shorten(fit.a, m, n + sides) < m ? n : m;
       auto rank = static_cast<int>(std::min(m, n));
-      int info = 0;
-      with_workspace<T>([&](T* work, int64_t length) {
-        if (method == LeastSquares::Qr) {
-          gels<T>("N", m, n, sides, left.data(), m, right.data(), height, work, length, &info);
-        } else if (method == LeastSquares::PivotedQr) {
-          gelsy<T>(m, n, sides, left.data(), m, right.data(), height, integers.data(), &cutoff,
-                   &rank, work, length, &info);
-        } else {
-          gelsd<T>(m, n, sides, left.data(), m, right.data(), height, s.at<T>(index), &cutoff,
-                   &rank, work, length, integers.data(), &info);
-        }
-      });
+      const int info = fit.solve(method, static_cast<T>(rcond), &rank, s.at<T>(index));
       if (method == LeastSquares::Qr && info > 0)
         refuse_matrix(a, index, "does not have full rank");
       check_converged(info, a, index);
-      copy_columns(x.at<T>(index), n, right.data(), 1, height, n, b.columns);
+      copy_columns(x.at<T>(index), n, fit.b, 1, height, n, b.columns);
       ranks[index] = rank;
     }
   });
