@@ -1,5 +1,7 @@
-add_executable(first_steps first_steps.cpp)
-target_link_libraries(first_steps PRIVATE tensel::tensel)
+foreach(name first_steps align_point_clouds page_rank portfolio_risk)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE tensel::tensel)
+endforeach()
 
 # Each of these is also a project of its own that finds the installed library.
 option(TENSEL_MODEL_EXAMPLES "Build the examples that run real models" OFF)
