@@ -96,7 +96,7 @@ def _copier(copy_storage, convert_other):
     def copy(value):
         if not isinstance(value, torch.Tensor):
             return convert_other(value)
-        if value.dtype not in _CONSTANTS or value.layout != torch.strided or value.is_meta:
+        if value.dtype not in _CONSTANTS or value.layout != torch.strided or not value.is_cpu:
             raise NotSharedError
         if value.requires_grad or value.dim() > _MOST_DIMENSIONS:
             raise NotSharedError
@@ -124,7 +124,10 @@ def to_tensel(value, device="cpu"):
         return copy if device == "cpu" else copy.to(device)
 
     def convert_other(other):
-        if isinstance(other, torch.device) or (type(other) is str and other == "cpu"):
+        if isinstance(other, torch.device | str) and str(other).startswith(("cpu", "cuda")):
+            # Where there is a GPU, some samples move to it; PyTorch is to answer on the CPU.
+            if str(other) != "cpu":
+                raise NotSharedError
             return device
         if isinstance(other, torch.dtype | torch.memory_format | torch.layout | complex):
             if other not in _CONSTANTS:

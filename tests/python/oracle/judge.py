@@ -228,7 +228,7 @@ class Judge:
             theirs = convert.copy_in_torch((case.args, case.kwargs))
             ours = convert.to_tensel((case.args, case.kwargs), self.device)
         except convert.NotSharedError:
-            self.counts["skipped: a dtype or layout that tensel does not have"] += 1
+            self.counts["skipped: complex, sparse or otherwise outside tensel"] += 1
             return None
         expected, their_error = _attempt(case, TORCH, theirs)
         actual, our_error = _attempt(case, tensel, ours)

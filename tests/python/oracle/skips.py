@@ -48,6 +48,12 @@ def _where(test):
 
 SKIPS = [
     Skip(
+        "older PyTorch truncates an int64 range's bounds before counting",
+        "arange",
+        "shape",
+        when=lambda case: torch.__version__ < "2.14" and case.dtype == torch.int64,
+    ),
+    Skip(
         "PyTorch returns a tensor with gaps when asked for a contiguous one",
         "to|b?float(16)?|bool|byte|char|double|half|int|long|short",
         "view",
