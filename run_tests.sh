@@ -80,7 +80,7 @@ step_gpu() {
   build_dir=$build_dir-cuda
   need_pip "$python" test module oracle
   configure -DTENSEL_CUDA=ON -DBUILD_TESTING=ON -DTENSEL_PYTHON_MODULE=ON -DPython_EXECUTABLE="$python"
-  build
+  build all gating_python
   export PYTHONPATH=$PWD/$build_dir/python
   "$python" -c 'import tensel; assert tensel.cuda.is_available(), "there is no GPU"'
   run_ctest

@@ -38,3 +38,10 @@ target_link_libraries(bench_gemm PRIVATE tensel::tensel openblas)
 
 add_executable(bench_math_accuracy math_accuracy.cpp)
 target_link_libraries(bench_math_accuracy PRIVATE tensel::tensel tensel::kernel_options)
+
+# The declared operator that cuda.py times.
+if(TENSEL_CUDA AND TENSEL_PYTHON_MODULE)
+  add_library(gating STATIC)
+  tensel_add_operators(gating gating.yaml PYTHON_MODULE)
+  set_target_properties(gating_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python)
+endif()

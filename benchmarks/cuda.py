@@ -1,5 +1,6 @@
 """Times tensel beside PyTorch on one GPU, and checks each result against PyTorch's."""
 
+import importlib
 import statistics
 import sys
 import time
@@ -22,6 +23,7 @@ x + v
 x * v[:, None]
 x.t() + y
 x.exp()
+gated_residual(x, y)
 T.nn.functional.gelu(h)
 x > y
 T.where(m, x, y)
@@ -105,6 +107,8 @@ def main() -> int:
     inputs = make_inputs()
     theirs = {"T": torch, **inputs}
     ours = {"T": tensel, **{name: tensel.from_dlpack(value) for name, value in inputs.items()}}
+    theirs["gated_residual"] = lambda x, y: x * x.sigmoid() * y + x
+    ours["gated_residual"] = importlib.import_module("gating").gated_residual
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
     print(f"{'case':56}{'PyTorch us':>11}{'tensel us':>11}{'speed-up':>10}")
     ratios, wrong = [], 0
