@@ -13,7 +13,7 @@ cmake_policy(VERSION 3.25)
 # the user's own, so that a formula's results and speed do not depend on those.
 function(_tensel_compile_generated target folder)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF
-                        CXX_CLANG_TIDY "" CUDA_STANDARD 20)
+                        CXX_CLANG_TIDY "")
   target_include_directories(${target} PRIVATE ${folder})
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O2;-fno-fast-math;-w>")
   target_link_libraries(${target} PRIVATE tensel::tensel tensel::kernel_options)
