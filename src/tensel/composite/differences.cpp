@@ -59,8 +59,11 @@ Tensor trapezoid(const Tensor& y, const Tensor& x, int64_t dim) {
 Tensor trapezoid(const Tensor& y, const Scalar& dx, int64_t dim) {
   TENSEL_CHECK(dx.type() != kBool, "dx must be a number, not bool");
   if (y.size(dim) == 0) return y.sum(dim, false, y.dtype());
-  const Tensor width = y.new_full({}, dx, math_dtype(int_to_float(y.dtype())));
-  return internal::trapezoid_sum(without_last(y, dim), without_first(y, dim), width, dim);
+  const ScalarType dtype = int_to_float(y.dtype());
+  const ScalarType wide = math_dtype(dtype);
+  const Tensor total = y.slice(dim, 1, -1).sum(dim, false, wide);
+  if (y.size(dim) > 1) total.add_(y.select(dim, 0), 0.5).add_(y.select(dim, -1), 0.5);
+  return total.mul_(dx).to(dtype);
 }
 
 }  // namespace tensel::composite
