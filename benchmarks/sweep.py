@@ -27,7 +27,22 @@ from codegen.load import load_family  # noqa: E402
 DTYPES = ("float32", "float64", "float16", "bfloat16", "int32", "int64", "uint8")
 SIZES = {"tiny": (3, 5), "cache": (157, 203), "memory": (2003, 1499)}
 LAYOUTS = ("contiguous", "transposed", "strided", "broadcast", "short")
-HEAVY = ("kron", "diag_embed", "diagflat", "cdist", "cov", "corrcoef", "inner", "linear", "isin", "scaled_dot_product_attention", "unbind", "split", "one_hot", "cartesian_prod")
+HEAVY = (
+    "kron",
+    "diag_embed",
+    "diagflat",
+    "cdist",
+    "cov",
+    "corrcoef",
+    "inner",
+    "linear",
+    "isin",
+    "scaled_dot_product_attention",
+    "unbind",
+    "split",
+    "one_hot",
+    "cartesian_prod",
+)
 NUMBERS = {"Scalar": 2, "float": 0.5, "int": 2, "bool": False, "StrictBool": True}
 
 
@@ -45,9 +60,7 @@ def declared_calls() -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each operator that starts with a tensor, and the types of the arguments to give it."""
     for path in sorted((ROOT / "declarations").glob("*.yaml")):
         for op in load_family(path).operators:
-            wanted = [
-                a for a in op.signature.arguments if a.default is None or a.name == "dim"
-            ]
+            wanted = [a for a in op.signature.arguments if a.default is None or a.name == "dim"]
             types = tuple(argument.base for argument in wanted if not argument.keyword_only)
             known = {*NUMBERS, "Tensor", "Operand", "MaskTensor", "Dim", "DimList"}
             has_tensor = {"Tensor", "Operand"} & set(types)
@@ -142,7 +155,9 @@ def main() -> None:
             continue
         for _ in range(args.per_operator):
             size = draw.choices(list(SIZES), (2, 5, 1))[0]
-            case = Case(name, types, draw.choice(DTYPES), size, draw.choice(LAYOUTS), draw.randrange(2))
+            case = Case(
+                name, types, draw.choice(DTYPES), size, draw.choice(LAYOUTS), draw.randrange(2)
+            )
             if measured := measure(case):
                 times[case] = measured
     report(times, args.worst)

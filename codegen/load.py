@@ -62,8 +62,8 @@ def _load_body(kind: str, fields: dict[str, Node], name: str) -> model.Body:
         out = fields["out"].choice("out rule", ("exact", "hint")) if "out" in fields else None
         return model.Composite(_function_name(node), out)
     devices = tuple(item.choice("device", ("cpu", "cuda")) for item in node.items())
-    if "cpu" not in devices:
-        raise node.error("every kernel needs a cpu version")
+    if "cpu" not in devices and not (devices and "internal" in fields):
+        raise node.error("every kernel needs a cpu version, unless it is internal")
     shape = _function_name(fields["shape"]) if "shape" in fields else f"{name.strip('_')}_shape"
     function = _function_name(fields["kernel_name"]) if "kernel_name" in fields else name
     return model.Kernel(devices, shape, function)

@@ -50,6 +50,13 @@ def _device(op: Operator, values: dict[str, str]) -> str:
     raise DeclarationError(op.location, "a kernel needs a tensor or TensorOptions for its device")
 
 
+def _for_its_devices(op: Operator, statements: list[str]) -> tuple[str, ...]:
+    if isinstance(op.body, Kernel) and "cpu" not in op.body.devices:
+        absent = "dispatch::refuse_device(kCUDA);"
+        return ("#ifdef TENSEL_WITH_CUDA", *statements, "#else", absent, "#endif")
+    return tuple(statements)
+
+
 @dataclass
 class _FamilyLowering:
     pool: KernelPool
@@ -101,6 +108,8 @@ class _FamilyLowering:
             for device in kernel.devices:
                 self.declare(device, result, kernel.function, [*leading, *parameters])
             text = f"{kernel.function}({', '.join([value for _, value in outputs] + arguments)})"
+            if kernel.devices == ("cuda",):
+                return f"(cuda::DeviceGuard(device_), cuda::{text});"
             return f"TENSEL_ON_DEVICE(device_, {text});" if kernel.devices[1:] else f"cpu::{text};"
 
         def shape_call(result: str) -> str:
@@ -185,7 +194,7 @@ def lower(families: Sequence[Family], built_in: Sequence[Family] = ()) -> list[L
             name = f"{op.name.strip('_')}_body{position}"
             hint = (Parameter("const TensorBase*", "hint_"),) * takes_hint(op)
             try:
-                statements = tuple(checks(op, lowering.body(op)))
+                statements = _for_its_devices(op, checks(op, lowering.body(op)))
             except RecursionError:
                 cause = "the formula calls itself, or is nested too deeply"
                 raise DeclarationError(op.location, cause) from None

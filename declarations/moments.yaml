@@ -37,6 +37,18 @@ operators:
     formula: (self - mean) ** 2
     reduce: {identity: 0, combine: a + b, finish: "a / maximum(count - correction, 0)"}
 
+  # The sums of d and of d * d in double, where d is an element less the first that is reduced with
+  # it. Size [2, parts, ...]: the parts are yet to be added up. self has elements.
+  - op: shifted_sums(Tensor self, DimList dim, bool keepdim) -> Tensor
+    internal: true
+    shape: kernel
+    kernel: [cuda]
+
+  - op: variance_from_sums(Tensor sum, Tensor squares, float count, float divisor) -> Tensor
+    internal: true
+    dtypes: floating
+    formula: maximum(squares - sum * sum / count, 0) / divisor
+
   - op: norm(Tensor self, Scalar p=2) -> Tensor
     doc: The p-norm of all elements.
     variants: *forms

@@ -104,6 +104,7 @@ TEST_F(Gpu, Layers) {
     EXPECT_SAME(x.masked_fill(x < 0, -kInf).log_softmax(1));
     EXPECT_SAME(layer_norm(x, {x.size(1)}, x[0], x[-1]));
     EXPECT_SAME(group_norm(x.unsqueeze(0), 1, x.select(1, 0)));
+    EXPECT_SAME((x + 100).var(1, false) + x.std(false));
     EXPECT_SAME(x.var(0, false) + x.norm(2, {0}));
     EXPECT_SAME(linear(x.abs().slice(1, 0, 500), x.abs().slice(0, 0, 2).slice(1, 0, 500),
                        x.select(1, 0).slice(0, 0, 2)));

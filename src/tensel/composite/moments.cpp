@@ -1,16 +1,29 @@
 #include "tensel/ops/composite/moments.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tensel::composite {
 namespace {
 
+/// A GPU waits only for memory, so it reads once. Double leaves a narrower dtype digits to spare.
+Tensor one_pass_variance(const Tensor& self, IntList dims, double correction, bool keepdim) {
+  const Tensor parts = internal::shifted_sums(self, dims, keepdim);
+  const Tensor sums = parts.size(1) == 1 ? parts.select(1, 0) : parts.sum(1);
+  const int64_t count = self.numel() / (sums.numel() / 2);
+  const double divisor = std::max(static_cast<double>(count) - correction, 0.0);
+  return internal::variance_from_sums(sums[0], sums[1], static_cast<double>(count), divisor);
+}
+
 /// Two passes in double: as accurate as Welford's method, and they vectorise.
 Tensor wide_variance(const Tensor& self, DimSet dim, const std::optional<Scalar>& correction,
                      bool keepdim) {
   const DimVector dims = dim.list();
-  const Tensor mean = self.mean(dims, true, kDouble);
-  return internal::variance_about(self, mean, dims, keepdim, correction.value_or(1).toDouble());
+  const double lost = correction.value_or(1).toDouble();
+  if (self.is_cuda() && self.dtype() != kDouble && self.numel() > 0) {
+    return one_pass_variance(self, dims, lost, keepdim);
+  }
+  return internal::variance_about(self, self.mean(dims, true, kDouble), dims, keepdim, lost);
 }
 
 }  // namespace

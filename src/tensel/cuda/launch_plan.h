@@ -140,6 +140,11 @@ struct ReductionGrid {
   }
 
   TENSEL_HOST_DEVICE bool folds_packets() const { return packet_dim == kReduced; }
+  /// How many of an output's first packets are whole and evenly spaced.
+  TENSEL_HOST_DEVICE int64_t whole_packets(int packet, int kept_count) const {
+    if (reduced_rank != 1) return 0;
+    return folds_packets() ? columns / packet : kept_count == packet ? inputs_per_output : 0;
+  }
   /// Neighbouring threads take neighbouring packets.
   TENSEL_HOST_DEVICE int lane_of(int thread) const {
     return folds_packets() ? thread & ((1 << lane_shift) - 1)

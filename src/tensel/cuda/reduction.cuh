@@ -13,6 +13,15 @@ struct ReductionArguments {
   bool direct;
 };
 
+template <int N>
+ReductionArguments<N> reduction_arguments(const IterationPlan& plan, int packet) {
+  DimVector order;
+  ReductionArguments<N> arguments = {plan_reduction(plan, packet, order), {}, 0, true};
+  for (int k = 0; k < N; ++k)
+    arguments.operands[k] = device_operand<ReductionGrid::kRank>(plan, k, order, packet);
+  return arguments;
+}
+
 template <class Monoid, class Total>
 struct Combiner {
   static __device__ Total identity() {
@@ -44,6 +53,33 @@ __device__ __forceinline__ void combine_lanes(const ReductionGrid& grid, Packet<
   }
 }
 
+/// Combines the totals of the threads that share an output, and writes them as partial result
+/// `split`. Every thread of the block calls it.
+template <class Fold, int Operands, class Total, int N>
+__device__ __forceinline__ void write_totals(const ReductionArguments<Operands>& arguments,
+                                             Packet<Total, N>& totals,
+                                             Total (*shared)[kBlockThreads], int64_t split) {
+  const ReductionGrid& grid = arguments.grid;
+  if (grid.folds_packets()) {
+#pragma unroll
+    for (int i = 1; i < N; ++i) totals[0] = Fold::combine(totals[0], totals[i]);
+    combine_lanes<Fold, 1>(grid, totals, shared);
+  } else {
+    combine_lanes<Fold, N>(grid, totals, shared);
+  }
+  const int64_t output = grid.output_of(blockIdx.x, threadIdx.x);
+  if (output >= grid.outputs || grid.lane_of(threadIdx.x) != 0) return;
+  const auto& result = arguments.operands[0];
+  int count = 1;
+  char* data = result.data + grid.offset<ReductionGrid::kKept>(output, result.strides, N, count) +
+               split * arguments.split_stride;
+  if (count == 1) {
+    *reinterpret_cast<Total*>(data) = totals[0];
+  } else {
+    store_packet({data, result.strides[ReductionGrid::kKept], count, false}, totals);
+  }
+}
+
 template <class Op, class Monoid, class Stored, class Total>
 __global__ void __launch_bounds__(kBlockThreads)
     reduction_kernel(const __grid_constant__ ReductionArguments<1 + Op::kInputs> arguments) {
@@ -58,7 +94,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   int kept_count = 1;
   int64_t bases[Formula::kOperands];
 #pragma unroll
-  for (int k = 0; k < Formula::kOperands; ++k) {
+  for (int k = 1; k < Formula::kOperands; ++k) {
     bases[k] = grid.offset<ReductionGrid::kKept>(output, arguments.operands[k].strides, kPacket,
                                                  kept_count);
   }
@@ -68,11 +104,10 @@ __global__ void __launch_bounds__(kBlockThreads)
   int64_t r = active ? (int64_t{blockIdx.y} << grid.lane_shift) + lane : grid.inputs_per_output;
 
   // The usual case keeps several loads in flight. It stops short of a row's last, partial packet.
-  if (arguments.direct && grid.reduced_rank == 1 &&
-      (grid.folds_packets() || kept_count == kPacket)) {
+  if (arguments.direct) {
     constexpr int kInFlight = Op::kInputs == 1 ? 4 : 2;
     const int scale = grid.folds_packets() ? kPacket : 1;
-    const int64_t whole = grid.folds_packets() ? grid.columns / kPacket : grid.inputs_per_output;
+    const int64_t whole = grid.whole_packets(kPacket, kept_count);
     for (; r + (kInFlight - 1) * step < whole; r += kInFlight * step) {
       Formula formulas[kInFlight];
 #pragma unroll
@@ -114,33 +149,15 @@ __global__ void __launch_bounds__(kBlockThreads)
   }
 
   __shared__ Total shared[kPacket][kBlockThreads];
-  if (grid.folds_packets()) {
-#pragma unroll
-    for (int i = 1; i < kPacket; ++i) totals[0] = Fold::combine(totals[0], totals[i]);
-    combine_lanes<Fold, 1>(grid, totals, shared);
-  } else {
-    combine_lanes<Fold, kPacket>(grid, totals, shared);
-  }
-  if (!active || lane != 0) return;
-  const auto& result = arguments.operands[0];
-  char* data = result.data + bases[0] + blockIdx.y * arguments.split_stride;
-  if (kept_count == 1) {
-    *reinterpret_cast<Total*>(data) = totals[0];
-  } else {
-    store_packet({data, result.strides[ReductionGrid::kKept], kept_count, false}, totals);
-  }
+  write_totals<Fold>(arguments, totals, shared, blockIdx.y);
 }
 
 template <class Op, class Monoid, class Stored, class Total>
 void launch_typed_reduction(const IterationPlan& plan, Device device) {
   using Formula = PacketFormula<Op, Stored, MathType<Stored>>;
-  DimVector order;
-  ReductionArguments<Formula::kOperands> arguments = {
-      plan_reduction(plan, Formula::kPacket, order), {}, 0, true};
-  for (int k = 0; k < Formula::kOperands; ++k) {
-    arguments.operands[k] = device_operand<ReductionGrid::kRank>(plan, k, order, Formula::kPacket);
-    arguments.direct &= k == 0 || Formula::is_direct(arguments.operands[k], k);
-  }
+  auto arguments = reduction_arguments<Formula::kOperands>(plan, Formula::kPacket);
+  for (int k = 1; k < Formula::kOperands; ++k)
+    arguments.direct &= Formula::is_direct(arguments.operands[k], k);
   const auto kernel = reduction_kernel<Op, Monoid, Stored, Total>;
   const dim3 blocks(arguments.grid.blocks, arguments.grid.splits);
   if (blocks.y == 1) return launch(kernel, blocks, device, arguments);
