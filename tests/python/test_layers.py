@@ -141,3 +141,20 @@ def test_layer(case, seed):
     assert actual.dtype == call[0][0].dtype
     tolerance = TOLERANCES.get(actual.dtype, 0)
     torch.testing.assert_close(widened(actual), expected, rtol=tolerance, atol=tolerance)
+
+
+@pytest.mark.parametrize("case", [convolution, pooling, resizing, attention])
+@pytest.mark.parametrize("seed", range(20))
+def test_threads_do_not_change_the_result(case, seed):
+    name, *call = case(Draw(seed))
+    args, options = convert.to_tensel(call)
+    before, results = tensel.get_num_threads(), []
+    try:
+        for threads in (1, 3):
+            tensel.set_num_threads(threads)
+            results.append(getattr(tensel.nn.functional, name)(*args, **options))
+    except RuntimeError:
+        pytest.skip("the drawn window does not fit")
+    finally:
+        tensel.set_num_threads(before)
+    assert results[0].equal(results[1])

@@ -70,7 +70,7 @@ Tensor mse_loss(const Tensor& self, const Tensor& target, int64_t reduction) {
 Tensor l1_loss(const Tensor& self, const Tensor& target, int64_t reduction) {
   check_reduction(reduction);
   if (!self.is_floating_point() && !target.is_floating_point()) {
-    const Tensor errors = self.sub(target).abs_();
+    Tensor errors = self.sub(target).abs_();
     if (reduction == Reduction::None) return errors;
     return reduction == Reduction::Mean ? errors.mean() : errors.sum();
   }

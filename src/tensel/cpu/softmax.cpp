@@ -115,7 +115,9 @@ HWY_NOINLINE HWY_FLATTEN void softmax_rows(const Block& block) {
 /// For at most kMostColumns.
 template <class T>
 HWY_NOINLINE HWY_FLATTEN void softmax_columns(const Block& block, bool logarithm) {
-  const auto [target, source, rows, columns, stride] = block;
+  const int64_t rows = block.rows;
+  const int64_t columns = block.columns;
+  const int64_t stride = block.stride;
   HWY_ALIGN T peaks[kMostColumns];
   HWY_ALIGN T sums[kMostColumns];
   HWY_ALIGN T totals[kMostColumns];
@@ -124,7 +126,7 @@ HWY_NOINLINE HWY_FLATTEN void softmax_columns(const Block& block, bool logarithm
     lanes::store(splat<T>(0), sums + i);
     lanes::store(splat<T>(0), totals + i);
   }
-  const T* in = static_cast<const T*>(source);
+  const T* in = static_cast<const T*>(block.in);
   for (int64_t r = 0; r < rows; ++r, in += stride) {
     for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
       __builtin_prefetch(in + at.index + (r + 4 < rows ? 4 * stride : 0));
@@ -132,8 +134,8 @@ HWY_NOINLINE HWY_FLATTEN void softmax_columns(const Block& block, bool logarithm
     });
   }
 
-  in = static_cast<const T*>(source);
-  T* out = static_cast<T*>(target);
+  in = static_cast<const T*>(block.in);
+  T* out = static_cast<T*>(block.out);
   for (int64_t r = 1; r <= rows; ++r, in += stride, out += stride) {
     for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
       const int64_t ahead = at.index + (r + 2 < rows ? 2 * stride : 0);
@@ -152,8 +154,8 @@ HWY_NOINLINE HWY_FLATTEN void softmax_columns(const Block& block, bool logarithm
     }
   }
 
-  in = static_cast<const T*>(source);
-  out = static_cast<T*>(target);
+  in = static_cast<const T*>(block.in);
+  out = static_cast<T*>(block.out);
   for (int64_t r = 0; r < rows; ++r, in += stride, out += stride) {
     for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
       const Vec<T> total = lanes::load(totals + at.index);
