@@ -125,6 +125,8 @@ TEST(Decompositions, LeastSquaresAndRank) {
     EXPECT_TRUE(holds(tall, {2}, {5, -3}, 1e-14));
     EXPECT_NEAR(residuals.sum().item<double>(), driver == std::string("gelsy") ? 0 : 6, 1e-13);
   }
+  const Tensor huge = full({40, 1}, 2e38);
+  EXPECT_TRUE(holds(std::get<0>(linalg_lstsq(huge, huge)), {1, 1}, {1}, 1e-6));
   EXPECT_TRUE(holds(linalg_pinv(line).mv(heights), {2}, {5, -3}, 1e-14));
   EXPECT_TRUE(holds(linalg_pinv(ones({2, 2})), {2, 2}, {0.25, 0.25, 0.25, 0.25}, 1e-6));
   EXPECT_TRUE(holds(linalg_matrix_rank(arange(16.0).view({4, 4})), {}, {2}));
@@ -175,6 +177,7 @@ TEST(Factorisations, SingularAndNonFiniteInput) {
     EXPECT_THROW(linalg_svd(nans), LinAlgError);
     EXPECT_THROW(linalg_eigh(full({n, n}, kInf)), LinAlgError);
     EXPECT_THROW(linalg_lstsq(nans, ones({n})), LinAlgError);
+    EXPECT_THROW(linalg_lstsq(eye(n), nans), LinAlgError);
   }
   EXPECT_TRUE(fails_with("square", [] { ones({2, 3}).inverse(); }));
   EXPECT_TRUE(fails_with("one dtype", [] { linalg_solve(eye(2), ones({2}, kDouble)); }));

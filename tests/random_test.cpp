@@ -180,6 +180,7 @@ TEST(Ranges, LinspaceAndLogspace) {
   EXPECT_TRUE(holds(linspace(3, 9, 0), {0}, {}));
   EXPECT_TRUE(holds(linspace(0.9, 10.9, 4, kInt), {4}, {0, 3, 6, 10}));
   EXPECT_TRUE(holds(linspace(-0x1p1023, 0x1p1023, 3, kDouble), {3}, {-0x1p1023, 0, 0x1p1023}));
+  EXPECT_TRUE(holds(linspace(0, INT64_MAX, 3, kLong), {3}, {0, 0x1p62, 0x1p63}, 1e-15));
   EXPECT_TRUE(linspace(0, 70000, 70001).equal(arange(70001.0)));
   EXPECT_EQ(linspace(0.1, 0.7, 37, kDouble)[-1].item<double>(), 0.7);
   EXPECT_TRUE(holds(logspace(0, 3, 4, 10, kLong), {4}, {1, 10, 100, 1000}));

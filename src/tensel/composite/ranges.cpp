@@ -33,6 +33,11 @@ int64_t count_steps(double start, double end, double step) {
   return static_cast<int64_t>(count);
 }
 
+/// The largest int64 values would round up to a double that int64 does not hold.
+double whole_double(const Scalar& value) {
+  return std::fmin(std::trunc(value.toDouble()), 0x1.fffffffffffffp62);
+}
+
 double end_point(const Tensor& point) {
   TENSEL_CHECK(point.dim() == 0, "start and end must be 0-dim tensors, not size ", point.sizes());
   return point.item<double>();
@@ -65,8 +70,8 @@ Tensor linspace(const Scalar& start, const Scalar& end, int64_t steps, TensorOpt
   end.check_fits(options.dtype());
   // As in PyTorch, an integer result has whole ends.
   const bool whole = !is_floating(options.dtype());
-  const double first = whole ? std::trunc(start.toDouble()) : start.toDouble();
-  const double last = whole ? std::trunc(end.toDouble()) : end.toDouble();
+  const double first = whole ? whole_double(start) : start.toDouble();
+  const double last = whole ? whole_double(end) : end.toDouble();
   const auto gaps = static_cast<double>(steps - 1);
   double step = (last - first) / gaps;
   if (std::isinf(step)) step = steps == 2 ? 0 : last / gaps - first / gaps;

@@ -37,6 +37,11 @@ void check_converged(int info, const Matrices& source, int64_t index) {
 template <class T>
 int64_t shorten(T* a, int64_t rows, int64_t columns) {
   if (rows < 4 * columns) return rows;
+  // The drivers rescale a matrix whose norm would overflow, and QR does not.
+  T squares = 0;
+#pragma omp simd reduction(+ : squares)
+  for (int64_t i = 0; i < rows * columns; ++i) squares += a[i] * a[i];
+  if (!std::isnormal(squares)) return rows;
   const Scratch<T> taus(columns);
   int info = 0;
   with_workspace<T>([&](T* work, int64_t length) {
@@ -169,8 +174,7 @@ void least_squares(LeastSquares method, const Matrices& a, const Matrices& b, do
       check_finite(fit.a, m * n, a, index);
       std::fill_n(fit.b, height * sides, T{0});
       copy_columns(fit.b, height, b, index);
-      // gelsd rescales its right-hand side, and complains if that is not finite.
-      if (method == LeastSquares::Svd) check_finite(fit.b, height * sides, b, index);
+      check_finite(fit.b, height * sides, b, index);
       if (sides <= n) fit.rows = shorten(fit.a, m, n + sides) < m ? n : m;
       auto rank = static_cast<int>(std::min(m, n));
       const int info = fit.solve(method, static_cast<T>(rcond), &rank, s.at<T>(index));
