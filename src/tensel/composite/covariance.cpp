@@ -52,7 +52,7 @@ Tensor cov(const Tensor& self, int64_t correction, const Tensor& fweights, const
 
 Tensor corrcoef(const Tensor& self) {
   const Tensor covariance = composite::cov(self, 1, {}, {});
-  if (covariance.dim() == 0) return covariance / covariance;
+  if (covariance.dim() == 0) return covariance.div_(covariance);
   const Tensor deviations = covariance.diagonal().sqrt();
   return covariance.div_(deviations.unsqueeze(1)).div_(deviations).clamp_(-1, 1);
 }

@@ -107,7 +107,7 @@ Tensor contained(const Tensor& elements, const Tensor& candidates) {
   constexpr int64_t kFewCandidates = 4;
   const int64_t count = candidates.numel();
   if (count <= kFewCandidates) {
-    const Tensor found = elements.eq(candidates[0]);
+    Tensor found = elements.eq(candidates[0]);
     for (int64_t i = 1; i < count; ++i) found.logical_or_(elements.eq(candidates[i]));
     return found;
   }

@@ -1,6 +1,7 @@
 #include "tensel/ops/kernels/extremes.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "tensel/cpu/lines.h"
 #include "tensel/runtime/highway_targets.h"
@@ -110,7 +111,7 @@ class Search {
     }
   }
 
-  static bool beats(T challenger, T best) { return !(challenger <= best) && best == best; }
+  static bool beats(T challenger, T best) { return !(challenger <= best) && !std::isnan(best); }
 
  private:
   struct Larger {

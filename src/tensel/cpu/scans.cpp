@@ -139,7 +139,7 @@ template <class T, bool kLargest>
 struct Records {
   static HWY_INLINE bool takes_over(T value, T record) {
     return static_cast<int>(kLargest ? value >= record : value <= record) |
-           static_cast<int>(value != value);
+           static_cast<int>(std::isnan(value));
   }
 
   static HWY_NOINLINE void row(const T* in, T* values, int64_t* indices, int64_t first,

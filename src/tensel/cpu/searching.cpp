@@ -1,6 +1,7 @@
 #include "tensel/ops/kernels/searching.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "tensel/core/visit_dtype.h"
 #include "tensel/runtime/highway_targets.h"
@@ -37,7 +38,7 @@ struct SortedRow {
   }
 
   HWY_NOINLINE int64_t search_one(T value) const {
-    if (value != value || length == 0) return length;
+    if (std::isnan(value) || length == 0) return length;
     int64_t base = 0;
     for (int64_t size = length; size > 1; size -= size / 2) {
       base += (size / 2) & -static_cast<int64_t>(before(row[base + size / 2 - 1], value));
