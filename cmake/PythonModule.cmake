@@ -10,7 +10,8 @@ tensel_generated_files(python_bindings "^python/.*\\.cpp$")
 nanobind_add_module(tensel_python NB_DOMAIN tensel NOMINSIZE NB_SUPPRESS_WARNINGS ${python_sources}
                     ${python_bindings})
 set_target_properties(tensel_python PROPERTIES OUTPUT_NAME _C CXX_EXTENSIONS OFF
-                      LIBRARY_OUTPUT_DIRECTORY ${python_dir}/tensel)
+                      LIBRARY_OUTPUT_DIRECTORY ${python_dir}/tensel
+                      INSTALL_RPATH_USE_LINK_PATH ON)  # Keeps the serial OpenBLAS once installed.
 target_compile_options(tensel_python PRIVATE -Wall -Wextra -Wpedantic $<$<NOT:$<CONFIG:Debug>>:-O2>)
 set_source_files_properties(${PROJECT_SOURCE_DIR}/src/python/module.cpp PROPERTIES
                             COMPILE_DEFINITIONS TENSEL_VERSION="${PROJECT_VERSION}")
