@@ -5,6 +5,7 @@
 #   ./run_tests.sh --sanitize   the C++ tests under ASan and UBSan, built in build-sanitize/
 #   ./run_tests.sh gpu          the tests and benchmarks that need a GPU, built in build-cuda/
 #   ./run_tests.sh models       the model examples against PyTorch, with 490 MB of downloads
+#   ./run_tests.sh wheel        an sdist, a wheel from it, and tests of the installed package
 #
 # Steps: cpp valgrind codegen packaging cuda python fuzz format tidy ruff mypy
 #
@@ -108,6 +109,16 @@ step_models() {
   configure -DBUILD_TESTING=ON
   build tensel
   "$python" tests/models/check_models.py --build "$build_dir"
+}
+
+step_wheel() {
+  local environment=$PWD/build-wheel
+  python3 -m venv --clear "$environment"
+  "$environment/bin/pip" install --quiet build numpy pytest
+  "$environment/bin/python" -m build --outdir "$environment/dist"
+  [ -n "$(find "$environment/dist" -name '*.whl' -size -15M)" ]
+  "$environment/bin/pip" install --quiet "$environment"/dist/*.whl
+  "$environment/bin/python" -m pytest -q tests/python/test_{calls,interpreter}.py
 }
 
 step_format() {

@@ -3,6 +3,7 @@
 import contextlib
 import multiprocessing
 import pickle
+import random
 import subprocess
 import sys
 import threading
@@ -127,6 +128,33 @@ def test_uninitialised_objects_are_refused():
         tensel.rand(1, generator=tensel.Generator.__new__(tensel.Generator))
     with pytest.raises(TypeError):
         object.__new__(tensel.Tensor)
+
+
+def test_any_arguments_give_a_result_or_an_exception():
+    def junk():
+        tensors = [tensel.ones(2, 2), tensel.tensor([1, 0]), tensel.tensor(1), tensel.empty(0)]
+        numbers = [0, 1, -1, 2**70, 0.5, float("nan"), True, 1j, np.int8(1), np.ones(2)]
+        lists = [[], (1, 0), [None], [[1]], [1.5], tensors[:2], slice(None), (..., tensors[1])]
+        others = [None, "", "\ud800", b"a", object, tensel.int8, tensel.channels_last, "cpu"]
+        return [*tensors * 4, *numbers, *lists, *others, tensors[0].storage(), tensel.Generator()]
+
+    rng = random.Random(0)
+    members = [*vars(tensel._ops).values(), *vars(tensel.Tensor).values()]
+    keywords = ["out", "dim", "dtype", "device", "generator", "axis", "\ud800"]
+    refusals = (TypeError, ValueError, IndexError, RuntimeError, OverflowError, AttributeError)
+    results = 0
+    for function in filter(callable, members):
+        for _ in range(3):
+            pool = junk()
+            for _ in range(30):
+                args = [rng.choice(pool[:4]), *rng.choices(pool, k=rng.randrange(4))]
+                named = {
+                    key: rng.choice(pool) for key in rng.sample(keywords, rng.randrange(4) // 3)
+                }
+                with contextlib.suppress(*refusals, BufferError):
+                    function(*args, **named)
+                    results += 1
+    assert results > 3000
 
 
 def test_calls_leak_nothing():
