@@ -17,7 +17,8 @@ inline Tensor drawn(IntList sizes, ScalarType dtype, int64_t distinct, bool spec
   static std::mt19937_64 random(7);
   const Tensor result = empty(sizes, kDouble);
   for (int64_t i = 0; i < result.numel(); ++i) {
-    double value = static_cast<double>(static_cast<int64_t>(random() % distinct) - distinct / 2);
+    const int64_t whole = static_cast<int64_t>(random() % distinct) - distinct / 2;
+    auto value = static_cast<double>(whole);
     if (is_floating(dtype)) {
       const double rare[] = {kNan, -kNan, kInf, -kInf, -0.0};
       value = specials && random() % 40 == 0 ? rare[random() % 5] : value / 4;
