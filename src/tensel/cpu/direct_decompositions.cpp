@@ -46,7 +46,7 @@ template <class T>
 void check_finite(LaneMatrix<T> a, const Matrices& source, Group group) {
   Vec<T> zero = splat<T>(0);
   for (int64_t j = 0; j < a.columns; ++j) {
-    for (int64_t i = 0; i < a.rows; ++i) zero += a(i, j) - a(i, j);
+    for (int64_t i = 0; i < a.rows; ++i) zero += a(i, j) * splat<T>(0);
   }
   const int64_t lane = hn::FindFirstTrue(Tag<T>(), hn::IsNaN(zero));
   if (lane >= 0) refuse_non_finite(source, group.first + lane);

@@ -10,7 +10,7 @@ namespace tensel {
 
 /// Each letter, and each dimension under an ellipsis, is an axis. The result's come first, in
 /// order.
-struct Equation {
+struct Equation {  // NOLINT(bugprone-exception-escape): moving a DimVector cannot fail.
   int64_t result_rank = 0;
   /// For each axis, the size that the operands broadcast to.
   DimVector sizes;
