@@ -52,6 +52,9 @@ EXTRA_CASES = {
     ],
     "view": [lambda t, x: x(3, 8)[1:].view(x.of(torch.uint8))],
     "nextafter": [lambda t, x: t.nextafter(x(40), x(40)).view(x.of(torch.uint8))],
+    # The OpInfos' 8-bit samples wrap around in PyTorch; these do not.
+    "trapezoid": [lambda t, x: t.trapezoid(x(2, 5, high=4), x(2, 5, low=0).sort().values)],
+    "pairwise_distance": [lambda t, x: t.pairwise_distance(x(3, 4, low=5), x(3, 4, high=5))],
     "rand": [lambda t, x: t.rand(2, 3, **x.options), lambda t, x: t.rand(-1)],
     "randperm": [lambda t, x: [t.randperm(n, **x.options) for n in (0, 1, 50)]],
     "random": [lambda t, x: x(3, 4).random_(), lambda t, x: x(3).random_(0, 2)],
