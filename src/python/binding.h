@@ -53,11 +53,11 @@ class Value {
   }
   template <class T>
   void refer_to(const T& object) {
-    set(&object);
+    set<const void*>(&object);
   }
   template <class T>
   const T& referent() const {
-    return *get<const T*>();
+    return *static_cast<const T*>(get<const void*>());
   }
 
  private:
