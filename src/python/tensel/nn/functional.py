@@ -18,22 +18,3 @@ def normalize(
 ) -> Tensor:
     """Divides by the p-norm along `dim`, or by `eps` where that is larger."""
     return _ops.div(input, _ops.norm(input, p, dim, True).clamp_min_(eps), out=out)
-
-
-def embedding(
-    input: Tensor,
-    weight: Tensor,
-    padding_idx: int | None = None,
-    max_norm: float | None = None,
-    norm_type: float = 2.0,
-    scale_grad_by_freq: bool = False,
-    sparse: bool = False,
-) -> Tensor:
-    """The rows of `weight` that `input` names. `max_norm` first shortens those rows, in place."""
-    if padding_idx is not None and not -len(weight) <= padding_idx < len(weight):
-        raise IndexError(f"embedding: padding_idx {padding_idx} is outside {len(weight)} rows")
-    rows = _ops.embedding(weight, input)
-    if max_norm is not None:
-        norms = _ops.norm(rows, norm_type, -1, True)
-        weight[input] = rows.mul_(_ops.where(norms > max_norm, max_norm / (norms + 1e-7), 1))
-    return rows
