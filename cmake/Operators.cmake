@@ -2,7 +2,8 @@
 #
 # Builds the operators that the file declares into <target>, which can then include <name>.h.
 # PYTHON_MODULE also builds them as the Python module <module>, by default <name>, whose CMake
-# target is <module>_python. docs/own-operators.md describes the file.
+# target is <module>_python. docs/own-operators.md describes the file. The target
+# tensel_operator_headers writes every such header, for linters and editors.
 #
 # The global properties TENSEL_GENERATOR_DIR and TENSEL_BINDINGS_DIR name the folders that hold
 # codegen/ with declarations/, and python/.
@@ -65,6 +66,10 @@ function(tensel_add_operators target yaml)
     WORKING_DIRECTORY ${generator} DEPENDS ${yaml} ${generator_inputs}
     COMMENT "Generating operators from ${name}" VERBATIM)
   add_custom_target(${objects}_generate DEPENDS ${folder}/stamp)
+  if(NOT TARGET tensel_operator_headers)
+    add_custom_target(tensel_operator_headers)
+  endif()
+  add_dependencies(tensel_operator_headers ${objects}_generate)
 
   get_target_property(definitions tensel::kernel_options INTERFACE_COMPILE_DEFINITIONS)
   if(TENSEL_WITH_CUDA IN_LIST definitions)

@@ -28,3 +28,13 @@ endforeach()
 target_link_libraries(math_test PRIVATE tensel::kernel_options)
 set_source_files_properties(math_test.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 tensel_add_operators(own_operators_test own_operators.yaml)
+
+# Never built: it tells clang-tidy how to read the sources that other scripts compile.
+file(GLOB built_elsewhere CONFIGURE_DEPENDS fuzz/*.cpp packaging/consumer/*.cpp)
+add_library(built_elsewhere OBJECT EXCLUDE_FROM_ALL ${built_elsewhere})
+tensel_add_operators(built_elsewhere packaging/consumer/myops.yaml)
+if(TENSEL_PYTHON_MODULE)
+  target_sources(built_elsewhere PRIVATE ${PROJECT_SOURCE_DIR}/src/python/extension/module.cpp)
+  target_compile_definitions(built_elsewhere PRIVATE TENSEL_MODULE="myops" TENSEL_INIT=PyInit_myops)
+  target_link_libraries(built_elsewhere PRIVATE Python::Module)
+endif()

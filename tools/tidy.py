@@ -42,7 +42,7 @@ def findings(flags: Flags, files: list[str]) -> str:
             parse = ["clang++", "-fsyntax-only", *flags, joined.name]
             if errors := subprocess.run(parse, capture_output=True, text=True).stderr:
                 # Files whose private names clash are checked apart from the others.
-                clashing = re.findall(r"(?m)^(.*\.cpp):\d+:\d+: error", errors)
+                clashing = re.findall(r"(?m)(/.*\.cpp):\d+:(?:\d+: error|$)", errors)
                 apart = [file for file in files[1:] if file in clashing] or files[1::2]
                 rest = [file for file in files if file not in apart]
                 return findings(flags, rest) + findings(flags, apart)
