@@ -59,6 +59,7 @@ bool agrees(const char* target, const char* source) {
   std::memcpy(&value, source, sizeof(value));
   if constexpr (std::is_same_v<From, bool>) value = *source != 0;
   const To expected = convert<To>(value);
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits are what is compared.
   if (std::memcmp(target, &expected, sizeof(To)) == 0) return true;
   if constexpr (std::is_integral_v<To>) return false;
   To actual;

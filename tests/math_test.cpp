@@ -355,7 +355,8 @@ void check_lanes() {
       right &= copy[i] == (i < count ? from[i] : 99) && filled[i] == (i < count ? from[i] : 77);
     }
     EXPECT_TRUE(right) << count << " lanes of " << sizeof(T) << " bytes";
-    const auto sum = static_cast<T>((count * (count + 1) / 2) + (77 * (lanes - count)));
+    const auto whole_sum = (count * (count + 1) / 2) + (77 * (lanes - count));
+    const auto sum = static_cast<T>(whole_sum);
     EXPECT_TRUE(TENSEL_FOR_TARGET(sum_lanes<T>)(filled.data()) == sum);
 
     std::vector<uint8_t> mask(lanes, 0);

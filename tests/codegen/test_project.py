@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from codegen.emit import render
+from codegen.lower import lower
+
 # A folder includes only itself and those at a lower level.
 LEVELS = {
     "core": 0, "shape": 1, "runtime": 2, "math": 3, "cpu": 4, "cuda": 5, "dispatch": 6,
@@ -87,3 +90,9 @@ def test_a_folder_includes_only_those_before_it(root):
             if included != folder and LEVELS.get(included, len(LEVELS)) >= LEVELS[folder]:
                 wrong.append(f"{path.relative_to(root)} includes tensel/{target}{rest}")
     assert wrong == []
+
+
+def test_the_operator_reference_is_current(root, families):
+    expected = render("operators.md", families=lower(families, built_in=families))
+    is_current = (root / "docs/operators.md").read_text("utf-8") == expected
+    assert is_current, "build, then: cp generated/operators.md docs/"
