@@ -19,6 +19,8 @@ from compare import ROOT, TOLERANCE, TUNED_MALLOC, build, run
 
 def compiled_times() -> dict[str, float]:
     """The nanoseconds that each formula takes under torch.compile."""
+    # Where its own probe of the compiler fails, it silently writes scalar loops.
+    os.environ["TORCHINDUCTOR_VEC_ISA_OK"] = "1"
     torch = import_module("torch")
     torch.set_num_threads(1)
 
