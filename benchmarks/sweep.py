@@ -85,7 +85,7 @@ def make_tensor(dtype: str, size: str, layout: str, position: int) -> Any:
 
 
 def bind(library: Any, case: Case) -> Callable[[], object]:
-    arguments = []
+    arguments: list[object] = []
     for position, kind in enumerate(case.types):
         if kind in NUMBERS or kind.startswith("Dim"):
             arguments.append(NUMBERS.get(kind, case.dim))

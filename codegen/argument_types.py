@@ -115,7 +115,7 @@ def cpp_default(declared_type: str, default: str) -> str | None:
     """The default as C++, or None if it is no value of the type."""
     base = declared_type.rstrip("?")
     if default == "None" and declared_type.endswith("?"):
-        return "std::nullopt"
+        return "tensel::detail::kNoDtype" if base == "ScalarType" else "std::nullopt"
     if base in _NAMED_DEFAULTS:
         return _NAMED_DEFAULTS[base].get(default)
     try:

@@ -29,8 +29,8 @@ DTYPES = [
 HUGE = (2**63 - 1, -(2**63), 2**62, -(2**62), 2**63 - 2)
 REALS = (0.0, -0.0, 0.5, 1.0, 2.0, -1.5, 1e300, -1e300, 1e-300, math.inf, -math.inf, math.nan)
 WORDS = (
-    "none tanh floor sum mean amax reflect circular replicate same fro nuc r U left ij ,".split()
-)  # noqa: SIM905
+    "none tanh floor sum mean amax reflect circular replicate same fro nuc r U left ij ,".split()  # noqa: SIM905
+)
 REFUSALS = (RuntimeError, IndexError, TypeError, ValueError)
 
 
