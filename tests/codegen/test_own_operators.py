@@ -80,4 +80,4 @@ def test_a_formula_may_call_each_pointwise_operator(families, generate, name):
         f"op: f(Tensor x) -> Tensor\n  dtypes: {dtypes}\n  formula: {name}({'x, ' * len(needed)})"
     )
     files = generate(f"namespace: mine\noperators:\n- {entry}".encode())
-    assert "store_result" in files["sources/cpu/ops_0.cpp"]
+    assert "struct Loop_mine_ops_f_0" in files["sources/cpu/ops_0.cpp"]
