@@ -40,6 +40,8 @@ TEST(AtenNames, QuestionsAboutATensor) {
   EXPECT_EQ(image.contiguous().suggest_memory_format(), MemoryFormat::Contiguous);
   EXPECT_EQ(at::result_type(image, 1), kByte);
   EXPECT_EQ(at::result_type(0.5, image), kFloat);
+  EXPECT_EQ(image.options().layout(at::kStrided).requires_grad(false).dtype(), kByte);
+  EXPECT_THROW(at::zeros({1}, image.options().requires_grad(true)), Error);
   EXPECT_EQ(at::size(image, 1), 3);
   EXPECT_EQ(image.get_device(), -1);
   EXPECT_FALSE(image.sum().is_nonzero());

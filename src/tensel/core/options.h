@@ -10,6 +10,10 @@ namespace tensel {
 
 enum class MemoryFormat : uint8_t { Contiguous, Preserve, ChannelsLast, ChannelsLast3d };
 
+/// ATen's name for the one layout that there is.
+inline constexpr struct Strided {
+} kStrided;
+
 /// A dtype and a device, either of which may be left for the operator to choose.
 class TensorOptions {
  public:
@@ -34,6 +38,13 @@ class TensorOptions {
   }
   [[nodiscard]] constexpr TensorOptions device(DeviceType type, int64_t index) const {
     return device(Device(type, index));
+  }
+
+  // ATen's other options, which have one value here.
+  [[nodiscard]] constexpr TensorOptions layout(Strided /*layout*/) const { return *this; }
+  [[nodiscard]] constexpr TensorOptions requires_grad(bool wanted) const {
+    TENSEL_CHECK(!wanted, "requires_grad must be false: there is no autograd");
+    return *this;
   }
 
   constexpr ScalarType dtype() const { return dtype_.value_or(kDefaultFloat); }

@@ -5,7 +5,7 @@
 namespace tensel {
 
 /// What a shape function says about a result before it is allocated.
-struct Spec {
+struct Spec {  // NOLINT(bugprone-exception-escape): moving a DimVector cannot fail.
   Spec(IntList sizes, ScalarType dtype, IntList strides = {})
       : sizes(sizes), strides(strides), dtype(dtype) {}
 
