@@ -88,10 +88,14 @@ class KernelPool:
         )
         return loop.symbol
 
-    def _add_fold(self, op: Operator, reduce: Reduce, categories: frozenset[str]) -> str:
+    def _add_fold(
+        self, op: Operator, reduce: Reduce, categories: frozenset[str], first: Leaf | None = None
+    ) -> str:
         leaf = self._single(reduce.combine, _with_arguments(op, "a", "b"), categories)
         identity = _identity(reduce.identity, categories)
         key = Fold("", identity, leaf.statements, leaf.results[0].cpp, frozenset())
+        if first:
+            key = replace(key, map_statements=first.statements, map_result=first.results[0].cpp)
         fold = self.folds.get(key) or replace(key, symbol=self._symbol(op))
         self.folds[key] = replace(fold, categories=fold.categories | categories)
         return fold.symbol
@@ -145,13 +149,15 @@ class KernelPool:
         if len(inputs) > 1 and not reduce.formula:
             raise DeclarationError(op.location, "a reduction over several tensors needs a formula")
 
-        map_symbol = finish_symbol = None
+        map_symbol = finish_symbol = mapping_fold = None
         total_dtype, checks = reduce.dtype, []
         if reduce.formula:
             leaf = self._single(reduce.formula, signature, categories)
             inputs, map_symbol = leaf.inputs, self._add_loop(op, leaf, runs_alone=False)
             checks = self._divisor_checks(leaf)
             total_dtype = total_dtype or ("int64" if leaf.results[0].is_mask else None)
+            if len(inputs) == 1 and not total_dtype and "floating" in categories:
+                mapping_fold = self._add_fold(op, reduce, frozenset({"floating"}), leaf)
         if total_dtype:
             categories = frozenset({"boolean" if total_dtype == "bool" else "integer"})
         self._value(reduce.combine, _with_arguments(op, "a", "b"), categories)
@@ -171,7 +177,15 @@ class KernelPool:
         launcher = self._add_fused_fold(op, fused, _categories(op) if map_symbol else categories)
         symbol = self._symbol(op)
         self.reductions.append(
-            Reduction(symbol, launcher, fold, map_symbol, finish_symbol, reduce.needs_elements)
+            Reduction(
+                symbol,
+                launcher,
+                fold,
+                mapping_fold,
+                map_symbol,
+                finish_symbol,
+                reduce.needs_elements,
+            )
         )
 
         result_dtype = {None: "dtype_", "bool": "kBool", "int64": "kLong"}[total_dtype]

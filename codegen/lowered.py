@@ -71,6 +71,9 @@ class Fold:
     statements: tuple[str, ...]
     result: str
     categories: frozenset[str]
+    # What each element `x0` becomes first.
+    map_statements: tuple[str, ...] = ()
+    map_result: str = "x0"
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,7 @@ class Reduction:
     symbol: str
     launcher: str
     fold: str
+    mapping_fold: str | None
     map: str | None
     finish: str | None
     needs_elements: bool

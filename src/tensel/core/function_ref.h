@@ -15,7 +15,8 @@ class FunctionRef<Result(Arguments...)> {
   template <class Callable>
   requires(!std::is_same_v<Callable, FunctionRef>) FunctionRef(const Callable& callable)
       : callable_(&callable), call_([](const void* target, Arguments... arguments) -> Result {
-          return (*static_cast<const Callable*>(target))(std::forward<Arguments>(arguments)...);
+          return static_cast<Result>(
+              (*static_cast<const Callable*>(target))(std::forward<Arguments>(arguments)...));
         }) {}
 
   Result operator()(Arguments... arguments) const {

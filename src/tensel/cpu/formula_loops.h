@@ -97,7 +97,8 @@ constexpr std::array<Entry, kDtypeCount> make_table() {
   return table;
 }
 
-/// The inner loops of a reduction. `Monoid` has an identity and a static combine(a, b).
+/// The inner loops of a reduction. `Monoid` has an identity, a static combine(a, b), and a static
+/// map(x) that each element passes through first.
 template <class T, class Monoid>
 class FoldLoops {
   using L = Lane<T>;
@@ -107,6 +108,13 @@ class FoldLoops {
   static HWY_INLINE V combine(V a, V b) { return normalized<T>(Monoid::combine(a, b)); }
   static HWY_INLINE const L* row_at(const char* data, int64_t row_stride, int64_t row) {
     return reinterpret_cast<const L*>(data + row * row_stride);
+  }
+
+  static HWY_INLINE V read(const L* from) { return Monoid::map(m::load(from)); }
+  static HWY_INLINE V read_partial(const L* from, int64_t count) {
+    return m::where(hn::FirstN(m::Tag<L>(), static_cast<size_t>(count)),
+                    Monoid::map(m::load_partial(from, count, L{1})),
+                    m::splat<L>(Monoid::kIdentity));
   }
 
   struct Combine {
@@ -128,18 +136,17 @@ class FoldLoops {
           V a = identity, b = identity, c = identity, d = identity;
           for (const int64_t end = std::min(quarter, i + kMostTerms * kLanes); i < end;
                i += kLanes) {
-            a = combine(a, m::load(row + i));
-            b = combine(b, m::load(row + i + quarter));
-            c = combine(c, m::load(row + i + 2 * quarter));
-            d = combine(d, m::load(row + i + 3 * quarter));
+            a = combine(a, read(row + i));
+            b = combine(b, read(row + i + quarter));
+            c = combine(c, read(row + i + 2 * quarter));
+            d = combine(d, read(row + i + 3 * quarter));
           }
           total = combine(total, combine(combine(a, b), combine(c, d)));
         }
         i = 4 * quarter;
       }
-      for (; i + kLanes <= columns; i += kLanes) total = combine(total, m::load(row + i));
-      if (i < columns)
-        total = combine(total, m::load_partial(row + i, columns - i, Monoid::kIdentity));
+      for (; i + kLanes <= columns; i += kLanes) total = combine(total, read(row + i));
+      if (i < columns) total = combine(total, read_partial(row + i, columns - i));
       reinterpret_cast<L*>(results)[r] = m::fold_lanes<L>(total, Combine());
     }
   }
@@ -153,10 +160,10 @@ class FoldLoops {
       V a = identity, b = identity, c = identity, d = identity;
       for (int64_t r = 0; r < rows; ++r) {
         const L* row = row_at(data, row_stride, r) + i;
-        a = combine(a, m::load(row));
-        b = combine(b, m::load(row + kLanes));
-        c = combine(c, m::load(row + 2 * kLanes));
-        d = combine(d, m::load(row + 3 * kLanes));
+        a = combine(a, read(row));
+        b = combine(b, read(row + kLanes));
+        c = combine(c, read(row + 2 * kLanes));
+        d = combine(d, read(row + 3 * kLanes));
       }
       m::store(a, totals + i);
       m::store(b, totals + i + kLanes);
@@ -168,8 +175,7 @@ class FoldLoops {
       V total = identity;
       for (int64_t r = 0; r < rows; ++r) {
         const L* row = row_at(data, row_stride, r) + i;
-        total = combine(
-            total, count >= kLanes ? m::load(row) : m::load_partial(row, count, Monoid::kIdentity));
+        total = combine(total, count >= kLanes ? read(row) : read_partial(row, count));
       }
       count >= kLanes ? m::store(total, totals + i) : m::store_partial(total, totals + i, count);
     }

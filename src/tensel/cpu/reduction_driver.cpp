@@ -19,6 +19,7 @@ struct Layout {
   DimSet kept, reduced;
   bool folds_rows;  ///< Whether columns are the reduced dimension; otherwise rows are.
   bool buffered;
+  Fold direct;  ///< For tiles that are not buffered.
 
   int64_t kept_dim() const { return folds_rows ? tiling.row_dim : tiling.column_dim; }
 };
@@ -69,7 +70,8 @@ Layout choose_layout(IterationPlan& plan, const DeclaredReduction& reduction, Sc
 
   const ScalarType total_dtype = plan.dtypes[0];
   const bool strided = plan.strides[1][column_dim] != element_size(total_dtype);
-  layout.buffered = reduction.map != nullptr || plan.dtypes[1] != total_dtype || strided;
+  layout.direct = reduction.direct_fold(total_dtype);
+  layout.buffered = layout.direct.each_row == nullptr || plan.dtypes[1] != total_dtype || strided;
   const bool whole_rows = layout.folds_rows && !layout.buffered;
   const int64_t capacity = block_capacity(plan, dtype) * (whole_rows ? 8 : 1);
   const int64_t row_count = plan.sizes[row_dim];
@@ -140,8 +142,9 @@ class Reducer {
       const int64_t columns = layout_.folds_rows ? reduced.columns() : totals;
       const int64_t rows = layout_.folds_rows ? totals : reduced.rows();
       const Tile tile = read(kept, reduced, columns, rows);
-      (layout_.folds_rows ? fold_.each_row : fold_.each_column)(cascade_.next_row(), tile.data,
-                                                                tile.row_stride, columns, rows);
+      const Fold& fold = layout_.buffered ? fold_ : layout_.direct;
+      (layout_.folds_rows ? fold.each_row : fold.each_column)(cascade_.next_row(), tile.data,
+                                                              tile.row_stride, columns, rows);
       cascade_.push(totals);
     }
     return cascade_.finish(totals);
@@ -183,7 +186,8 @@ void run_reduction(const DeclaredReduction& reduction, IterationPlan& plan, Scal
   const Tiling& tiling = layout.tiling;
   const Fold fold = reduction.cpu(plan.dtypes[0]);
   std::optional<BoundLoop> bound_map;
-  if (reduction.map != nullptr) bound_map.emplace(*reduction.map, dtype, plan.operand_count);
+  if (reduction.map != nullptr && layout.buffered)
+    bound_map.emplace(*reduction.map, dtype, plan.operand_count);
   const BoundLoop* map = bound_map ? &*bound_map : nullptr;
 
   const int64_t kept_tiles = TileWalk::count(plan, tiling, layout.kept);

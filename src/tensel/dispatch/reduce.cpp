@@ -23,7 +23,8 @@ bool fold_small(const DeclaredReduction& reduction, const TensorImpl& input, Dim
   const auto is_prefix = [](uint64_t bits) { return (bits & (bits + 1)) == 0; };
   const int64_t kept = totals.numel();
   const int64_t width = input.element_size();
-  const cpu::Fold fold = reduction.cpu(input.dtype());
+  const cpu::Fold fold = reduction.direct_fold(input.dtype());
+  if (fold.each_row == nullptr) return false;
   if (is_prefix(DimSet::all(input.dim()).bits & ~dims.bits) && kept <= kMostRows) {
     fold.each_row(totals.data(), input.data(), count * width, count, kept);
   } else if (is_prefix(dims.bits) && count <= kMostRows) {
@@ -66,7 +67,7 @@ TensorBase finish(const Formula& formula, const TensorBase& totals, const Scalar
 
 TensorBase reduce(const DeclaredReduction& reduction, const ReductionCall& call, Operands inputs,
                   Operands finish_numbers) {
-  const bool plain = reduction.map == nullptr;
+  const bool plain = inputs.size() == 1;
   const DimVector shape = plain ? DimVector(inputs[0].sizes()) : broadcast_shape(inputs);
   const Device device = plain ? inputs[0].impl().device() : common_device(inputs);
   if (!plain) checked_numel(shape);

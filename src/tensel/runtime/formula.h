@@ -68,7 +68,15 @@ struct DeclaredReduction {
   /// Whether reducing nothing is an error, because the identity is no answer.
   bool needs_elements;
   cpu::Fold (*cpu)(ScalarType dtype);
+  /// Folds that apply the map as they read a lone floating input. May be null.
+  cpu::Fold (*cpu_mapping)(ScalarType dtype);
   CudaLauncher cuda;
+
+  /// The loops that read a lone input of the totals' dtype where it lies, if there are any.
+  cpu::Fold direct_fold(ScalarType dtype) const {
+    if (map == nullptr) return cpu(dtype);
+    return cpu_mapping != nullptr ? cpu_mapping(dtype) : cpu::Fold{};
+  }
 };
 
 }  // namespace tensel
