@@ -54,7 +54,7 @@ def _reference_facts(operator: LoweredOperator) -> str:
         facts.append("Integers promote to float32.")
     elif op.dtypes:
         facts.append(f"Dtypes: {op.dtypes.words}.")
-    if isinstance(op.body, Kernel) and "cuda" not in op.body.devices:
+    if op.needs_cpu or (isinstance(op.body, Kernel) and "cuda" not in op.body.devices):
         facts.append("CPU only.")
     return " ".join(facts)
 

@@ -1,5 +1,6 @@
 """Reads a YAML file into the model."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from codegen import model
@@ -122,16 +123,21 @@ def _load_operator(entry: Node) -> model.Operator:
 
 
 def load_family(path: Path) -> model.Family:
-    fields = read_yaml(path).fields(("namespace", "doc", "operators"), ("namespace", "operators"))
+    fields = read_yaml(path).fields(
+        ("namespace", "doc", "cpu_only", "operators"), ("namespace", "operators")
+    )
     namespace = fields["namespace"]
     for part in namespace.text().split("::"):
         check_name(part, "namespace", namespace.location)
+    operators = [_load_operator(entry) for entry in fields["operators"].items()]
+    listed = fields["cpu_only"].items() if "cpu_only" in fields else []
+    cpu_only = {item.choice("operator", [op.name for op in operators]) for item in listed}
     return model.Family(
         name=path.stem,
         namespace=namespace.text(),
         location=namespace.location,
         doc=" ".join(fields["doc"].text().split()) if "doc" in fields else "",
-        operators=tuple(_load_operator(entry) for entry in fields["operators"].items()),
+        operators=tuple(replace(op, needs_cpu=op.name in cpu_only) for op in operators),
     )
 
 

@@ -151,6 +151,7 @@ class Operator:
     infer_size: tuple[tuple[str, Code], ...]
     contiguous: tuple[str, ...]
     internal: bool
+    needs_cpu: bool = False  # A composite over a kernel that has no CUDA version.
 
     @property
     def name(self) -> str:

@@ -1,5 +1,6 @@
 namespace: tensel
 doc: Products other than the matrix product.
+cpu_only: [cross]
 operators:
   - op: outer(Tensor self, Tensor vec2) -> Tensor
     doc: The matrix of the products of each element of self with each of vec2.

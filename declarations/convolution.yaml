@@ -1,5 +1,6 @@
 namespace: tensel
 doc: Convolutions. The batch dimension may be left out, and one integer stands for every axis.
+cpu_only: [conv1d, conv2d, conv_transpose1d, conv_transpose2d]
 operators:
   - op: conv1d(Tensor input, Tensor weight, Tensor? bias=None, IntList stride=1, IntList padding=0, IntList dilation=1, int groups=1) -> Tensor
     doc: Correlates an [N, C, L] input with [out_channels, C / groups, K] filters.

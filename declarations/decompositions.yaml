@@ -1,5 +1,7 @@
 namespace: tensel
 doc: Orthogonal decompositions and their uses. A program that calls one of these loads LAPACK.
+cpu_only: [svd, linalg_svdvals, linalg_eigvalsh, linalg_lstsq, linalg_pinv, pinverse,
+           linalg_matrix_rank]
 operators:
   - op: linalg_qr(Tensor A, str mode="reduced") -> (Tensor Q, Tensor R)
     doc: >-

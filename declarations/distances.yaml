@@ -1,5 +1,6 @@
 namespace: tensel
 doc: Distances between vectors.
+cpu_only: [cdist]
 operators:
   - op: cdist(Tensor x1, Tensor x2, float p=2, int? compute_mode=None) -> Tensor
     doc: >-

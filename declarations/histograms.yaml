@@ -1,5 +1,6 @@
 namespace: tensel
 doc: Counts of the elements that fall in each bin.
+cpu_only: [bincount, histc]
 operators:
   - op: bincount(Tensor self, Tensor? weights=None, int minlength=0) -> Tensor
     doc: How often each of 0, 1, 2 and so on occurs in a vector, or the sum of its weights.

@@ -1,5 +1,6 @@
 namespace: tensel
 doc: Solving with square matrices. A program that calls one of these loads LAPACK.
+cpu_only: [linalg_solve, linalg_inv, inverse, linalg_cholesky, det, slogdet, logdet]
 operators:
   - op: linalg_solve(Tensor A, Tensor B, *, bool left=True) -> Tensor
     doc: >-

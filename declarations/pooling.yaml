@@ -2,6 +2,8 @@ namespace: tensel
 doc: >-
   Pooling. The batch dimension may be left out, one integer stands for every axis, and stride is by
   default kernel_size.
+cpu_only: [max_pool1d, max_pool2d, max_pool1d_with_indices, max_pool2d_with_indices, avg_pool1d,
+           avg_pool2d, adaptive_avg_pool2d]
 operators:
   - op: max_pool1d(Tensor self, IntList kernel_size, IntList stride=[], IntList padding=0, IntList dilation=1, bool ceil_mode=False) -> Tensor
     doc: The largest element of each window of an [N, C, L] input.

@@ -1,5 +1,6 @@
 namespace: tensel
 doc: Copies with the elements reversed, shifted, cleared or padded.
+cpu_only: [tril_indices, triu_indices]
 operators:
   - op: flip(Tensor self, DimList dims) -> Tensor
     doc: A copy with the given dimensions reversed.

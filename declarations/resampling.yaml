@@ -1,5 +1,7 @@
 namespace: tensel
 doc: Resizing and sampling of [N, C, H, W] images.
+cpu_only: [upsample_nearest2d, upsample_bilinear2d, _upsample_bilinear2d_aa, upsample_bicubic2d,
+           _upsample_bicubic2d_aa]
 operators:
   - op: upsample_nearest2d(Tensor self, IntList output_size, float? scales_h=None, float? scales_w=None) -> Tensor
     doc: >-

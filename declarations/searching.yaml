@@ -1,5 +1,6 @@
 namespace: tensel
 doc: Binary search.
+cpu_only: [searchsorted, bucketize]
 operators:
   - op: searchsorted(Tensor sorted_sequence, Tensor self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None) -> Tensor
     doc: >

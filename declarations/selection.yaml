@@ -1,5 +1,6 @@
 namespace: tensel
 doc: Elements chosen by rank, without sorting. The index is the one that a stable sort would give.
+cpu_only: [median, nanmedian]
 operators:
   - op: kthvalue(Tensor self, int k, Dim dim=-1, bool keepdim=False) -> (Tensor values, Tensor indices)
     doc: The k-th smallest elements along a dimension, counting from 1, and their indices.

@@ -1,5 +1,6 @@
 namespace: tensel
 doc: Distinct elements and membership. NaN equals nothing, not even itself.
+cpu_only: [_unique2, unique_dim, unique_consecutive, isin]
 operators:
   - op: _unique2(Tensor self, bool sorted=True, bool return_inverse=False, bool return_counts=False) -> (Tensor output, Tensor inverse, Tensor counts)
     doc: >
