@@ -41,7 +41,7 @@ Tensor row_quantiles(const Tensor& rows, const Tensor& q, std::string_view inter
   // PyTorch multiplies in the dtype, which decides ties; but float cannot count a longer row.
   const Tensor fractions = q.to(last < (1 << 24) ? q.dtype() : kDouble).flatten();
   constexpr int64_t kLongRow = 256;
-  if (q.numel() == 1 && last >= kLongRow && !skip_nan) {
+  if (q.numel() == 1 && last >= kLongRow && !skip_nan && rows.is_cpu()) {
     const Tensor largest = rows.amax(-1, true);
     return where(largest.isnan(), largest,
                  interpolate(fractions * last, interpolation, [&](const Tensor& rank) {
