@@ -7,6 +7,7 @@ import time
 from typing import Any
 
 import torch
+import torch.utils.dlpack
 
 import tensel
 
@@ -114,7 +115,7 @@ def main() -> int:
     ratios, wrong = [], 0
     for case in CASES.strip().splitlines():
         peer, own = eval(f"lambda: {case}", theirs), eval(f"lambda: {case}", ours)
-        expected, actual = peer().double(), torch.from_dlpack(own()).double()
+        expected, actual = peer().double(), torch.utils.dlpack.from_dlpack(own()).double()
         is_right = bool((actual - expected).norm() <= 2e-3 * expected.norm())
         wrong += not is_right
         # In turns, because a GPU slows as it warms.
