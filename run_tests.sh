@@ -3,7 +3,7 @@
 #
 #   ./run_tests.sh [STEP...]    every step, or the named ones
 #   ./run_tests.sh --sanitize   the C++ tests under ASan and UBSan, built in build-sanitize/
-#   ./run_tests.sh gpu          the tests and benchmarks that need a GPU, built in build-cuda/
+#   ./run_tests.sh gpu          the tests and benchmarks that need a GPU, built in build-gpu/
 #   ./run_tests.sh models       the model examples against PyTorch, with 490 MB of downloads
 #   ./run_tests.sh wheel        an sdist, a wheel from it, and tests of the installed package
 #
@@ -66,21 +66,22 @@ step_packaging() {
   TENSEL_BUILD_DIR=$build_dir "$python" -m pytest -q -n "$jobs" tests/packaging
 }
 
-# Compiles the CUDA back end. Running it needs a GPU.
+# Compiles the CUDA back end, to PTX alone as that is quickest. Running it needs a GPU.
 step_cuda() {
   if ! command -v nvcc >/dev/null; then
     echo "Skipped: nvcc is not on the PATH."
     return
   fi
   build_dir=$build_dir-cuda
-  configure -DTENSEL_CUDA=ON
+  configure -DTENSEL_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=75-virtual
   build tensel_cuda
 }
 
 step_gpu() {
-  build_dir=$build_dir-cuda
+  build_dir=$build_dir-gpu
   need_pip "$python" test module oracle
-  configure -DTENSEL_CUDA=ON -DBUILD_TESTING=ON -DTENSEL_PYTHON_MODULE=ON -DPython_EXECUTABLE="$python"
+  configure -DTENSEL_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=native -DBUILD_TESTING=ON \
+    -DTENSEL_PYTHON_MODULE=ON -DPython_EXECUTABLE="$python"
   build all gating_python
   export PYTHONPATH=$PWD/$build_dir/python
   "$python" -c 'import tensel; assert tensel.cuda.is_available(), "there is no GPU"'

@@ -1,6 +1,5 @@
 namespace: tensel
 doc: Binary search.
-cpu_only: [searchsorted, bucketize]
 operators:
   - op: searchsorted(Tensor sorted_sequence, Tensor self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None) -> Tensor
     doc: >
@@ -24,4 +23,4 @@ operators:
   - op: insertion_points(Tensor sequence, Tensor self, bool right, ScalarType index_type) -> Tensor
     internal: true
     contiguous: [sequence, self]
-    kernel: [cpu]
+    kernel: [cpu, cuda]

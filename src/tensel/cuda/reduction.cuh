@@ -152,8 +152,32 @@ __global__ void __launch_bounds__(kBlockThreads)
   write_totals<Fold>(arguments, totals, shared, blockIdx.y);
 }
 
+/// Packed rows so short that the general kernel would spend its time finding them.
+template <class Monoid, class Stored, class Total>
+__global__ void __launch_bounds__(kBlockThreads)
+    short_rows_kernel(Total* totals, const Stored* input, int64_t rows, int length) {
+  using Fold = Combiner<Monoid, Total>;
+  const int64_t row = int64_t{blockIdx.x} * kBlockThreads + threadIdx.x;
+  if (row >= rows) return;
+  Total total = Fold::identity();
+#pragma unroll 4
+  for (int i = 0; i < length; ++i) total = Fold::combine(total, input[row * length + i]);
+  totals[row] = total;
+}
+
 template <class Op, class Monoid, class Stored, class Total>
 void launch_typed_reduction(const IterationPlan& plan, Device device) {
+  if constexpr (std::is_same_v<Op, Identity>) {
+    constexpr int64_t kWidth = sizeof(Stored);
+    if (plan.rank == 2 && plan.sizes[0] <= 8 && plan.dtypes[1] == dtype_of<Stored> &&
+        plan.strides[0][0] == 0 && plan.strides[0][1] == sizeof(Total) &&
+        plan.strides[1][0] == kWidth && plan.strides[1][1] == plan.sizes[0] * kWidth) {
+      return launch(short_rows_kernel<Monoid, Stored, Total>, blocks_for(plan.sizes[1]), device,
+                    reinterpret_cast<Total*>(plan.data[0]),
+                    reinterpret_cast<const Stored*>(plan.data[1]), plan.sizes[1],
+                    static_cast<int>(plan.sizes[0]));
+    }
+  }
   using Formula = PacketFormula<Op, Stored, MathType<Stored>>;
   auto arguments = reduction_arguments<Formula::kOperands>(plan, Formula::kPacket);
   for (int k = 1; k < Formula::kOperands; ++k)

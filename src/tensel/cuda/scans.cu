@@ -46,6 +46,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 
   State carry = op.start();
   if (Writes && segment > 0) {
+#pragma unroll 8
     for (int64_t s = lane; s < segment; s += lanes)
       carry = op.merge(carry, totals[piece - segment + s]);
     for (int distance = lanes / 2; distance > 0; distance /= 2) {

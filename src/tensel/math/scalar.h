@@ -128,6 +128,11 @@ TENSEL_HOST_DEVICE T atan2(T y, T x) {
 
 template <class T>
 TENSEL_HOST_DEVICE T hypot(T a, T b) {
+#ifdef __CUDA_ARCH__
+  // CUDA's may round the largest number up to infinity when the other side is negligible.
+  if (fabs(a) < fabs(b) * T{0x1p-27}) return fabs(b);
+  if (fabs(b) < fabs(a) * T{0x1p-27}) return fabs(a);
+#endif
   return std::hypot(a, b);
 }
 
@@ -140,7 +145,14 @@ TENSEL_HOST_DEVICE T nextafter(T from, T toward) {
 template <class T>
 TENSEL_HOST_DEVICE T pow(T base, T exponent) {
   if constexpr (std::is_floating_point_v<T>) {
-    return std::pow(base, exponent);
+    const T power = std::pow(base, exponent);
+#ifdef __CUDA_ARCH__
+    // CUDA's can miss a whole number by a bit, which a cast to an integer would then lose.
+    if (exponent >= 0 && exponent == std::trunc(exponent) && base == std::trunc(base)) {
+      return std::rint(power);
+    }
+#endif
+    return power;
   } else {
     if (detail::is_negative(exponent) && abs(base) != 1) return 0;
     T result = 1;
