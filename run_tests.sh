@@ -129,6 +129,7 @@ step_format() {
 
 step_tidy() {
   configure_all
+  build tensel_operator_headers
   python3 tools/tidy.py --build "$build_dir" --jobs "$jobs"
 }
 

@@ -80,7 +80,8 @@ BENCH(speech_features) {
   constexpr int64_t kRate = 16000, kFrame = 400, kHop = 160, kBins = 201, kBands = 40;
   Rng rng(12);
   const Tensor pcm = bench::generate<int16_t>({3 * kRate, 2}, [&](int64_t i) {
-    const double t = static_cast<double>(i / 2) / kRate;
+    const int64_t frame = i / 2;
+    const double t = static_cast<double>(frame) / kRate;
     const double voice = std::sin(1400 * t + 30 * std::sin(9 * t)) + 0.4 * std::sin(5200 * t);
     return (std::fmod(t, 0.5) < 0.3 ? 9000 * voice : 0) + 200 * rng.gaussian();
   });

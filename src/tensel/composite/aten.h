@@ -53,7 +53,7 @@ inline constexpr int64_t GRAIN_SIZE = kGrainSize;
 /// Joins `body(first, last, identity)` over ranges that cover [begin, end), in order. The ranges do
 /// not depend on the thread count, so neither does the result.
 template <class T, class Body, class Combine>
-T parallel_reduce(int64_t begin, int64_t end, int64_t grain_size, const T identity,
+T parallel_reduce(int64_t begin, int64_t end, int64_t grain_size, const T& identity,
                   const Body& body, const Combine& combine) {
   constexpr int64_t kMostRanges = 256;
   if (begin >= end) return identity;
