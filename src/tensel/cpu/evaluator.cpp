@@ -75,9 +75,12 @@ Evaluator::~Evaluator() {
 }
 
 bool Evaluator::needs_buffer(const BoundLoop& loop, const IterationPlan& plan) {
-  bool needed = plan.sizes[0] < kLongestPackedRow && plan.sizes[1] > 1;
+  const bool has_rows = plan.sizes[1] > 1;
+  bool needed = has_rows && plan.sizes[0] < kLongRow;
   for (int k = 0; k < plan.operand_count; ++k) {
     const int64_t stride = plan.strides[k][0];
+    needed |=
+        has_rows && plan.sizes[0] < kLongestPackedRow && stride != 0 && plan.strides[k][1] == 0;
     const bool repeats = stride == 0 && k >= loop.formula.result_count;
     needed |= plan.dtypes[k] != (repeats ? loop.repeated_dtype_of(k) : loop.dtype_of(k)) ||
               stride > element_size(plan.dtypes[k]);

@@ -6,7 +6,7 @@
 namespace tensel::cpu {
 namespace {
 
-constexpr int64_t kStreamingBytes = int64_t{24} << 20;
+constexpr int64_t kStreamingBytes = int64_t{16} << 20;
 
 }  // namespace
 
