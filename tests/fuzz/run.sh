@@ -19,7 +19,7 @@ mkdir -p "$work"
 cd "$work"
 
 # One translation unit of only the files that reading needs builds in a fraction of the time.
-sources=(core/{allocator,array_ref,device,dtype,error,geometry,scalar,storage,tensor_base,tensor_impl}
+sources=(core/{allocator,array_ref,device,dtype,error,geometry,machine,scalar,storage,tensor_base,tensor_impl}
   cuda/absent io/{detect_format,element_reader,file_errors,input_file,load,npy_header,pickle,python_text}
   io/{read_npy,read_npz,read_safetensors,read_torch,safetensors_header,torch_pickle,zip_reader})
 printf '#include "tensel/%s.cpp"\n' "${sources[@]}" >readers.cpp

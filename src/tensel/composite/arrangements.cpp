@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tensel/dispatch/arguments.h"
 #include "tensel/shape/broadcast.h"
 
 namespace tensel::composite {
@@ -89,6 +90,7 @@ Tensor diag_embed(const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2
 Tensor diagflat(const Tensor& self, int64_t offset) { return self.flatten().diag_embed(offset); }
 
 void fill_diagonal_(const Tensor& self, const Scalar& fill_value, bool wrap) {
+  dispatch::check_target(self);
   Tensor diagonal = self;
   if (self.dim() > 2) {
     TENSEL_CHECK(self.sizes() == DimVector(self.dim(), self.size(0)),

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "tensel/core/enum_checks.h"
 #include "tensel/dispatch/copy.h"
 
 namespace tensel {
@@ -52,6 +53,7 @@ Tensor from_blob(void* data, IntList sizes, IntList strides, std::function<void(
 
 Tensor detail::copy_vector(const void* data, size_t count, ScalarType dtype,
                            TensorOptions options) try {
+  check_enum(options);
   const Tensor borrowed = from_blob(const_cast<void*>(data), static_cast<int64_t>(count), dtype);
   return dispatch::clone(borrowed, options.or_else(dtype).dtype(), options.device());
 } catch (...) {

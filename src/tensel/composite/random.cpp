@@ -164,6 +164,7 @@ void bernoulli_(const Tensor& self, double p, const OptionalGenerator& generator
 }
 
 void bernoulli_(const Tensor& self, const Tensor& p, const OptionalGenerator& generator) {
+  dispatch::check_target(self);
   check_dtype(p.dtype(), kFloatingDtypes);
   TENSEL_CHECK(broadcasts_to(p.sizes(), self.sizes()), "p of size ", p.sizes(),
                " does not broadcast to size ", self.sizes());

@@ -1,6 +1,7 @@
 #include "tensel/composite/tensor_index.h"
 
 #include "tensel/composite/advanced_index.h"
+#include "tensel/core/failure.h"
 #include "tensel/ops/functions.h"
 #include "tensel/ops/kernels/views.h"
 
@@ -86,16 +87,18 @@ Tensor& assign_at(const Tensor& self, Subscript indices, const Value& value) try
   assign(apply_basic(self, indices, advanced), advanced, value);
   return const_cast<Tensor&>(self);
 } catch (...) {
-  detail::rethrow_from("index_put_");
+  detail::rethrow_showing("index_put_", "self ", self);
 }
 
 }  // namespace
 
-Tensor Tensor::operator[](const Tensor& index) const {
+Tensor Tensor::operator[](const Tensor& index) const try {
   TENSEL_CHECK_INDEX(index.dim() == 0 && isIntegralType(index.dtype(), false),
                      "[] takes a 0-dim integer tensor, not size ", index.sizes(), " of ",
                      index.dtype(), "; index() takes the rest");
   return select(0, index.item<int64_t>());
+} catch (...) {
+  detail::rethrow_showing("select", "self index ", *this, index);
 }
 
 Tensor Tensor::index(Subscript indices) const try {
@@ -104,7 +107,7 @@ Tensor Tensor::index(Subscript indices) const try {
   if (advanced.empty()) return view;
   return advanced.read(view);
 } catch (...) {
-  detail::rethrow_from("index");
+  detail::rethrow_showing("index", "self ", *this);
 }
 
 Tensor Tensor::index(std::initializer_list<TensorIndex> indices) const {

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "tensel/core/error.h"
+#include "tensel/core/machine.h"
 
 namespace tensel {
 namespace detail {
@@ -26,8 +27,16 @@ using detail::thread_free_lists;
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kLargestBlock = size_t{1} << 46;
 constexpr size_t kBytesPerFreeList = size_t{96} << 10;
+// Blocks of this size are worth asking the system how much memory there is.
+constexpr size_t kDoubtfulBlock = size_t{128} << 20;
 
-#ifdef TENSEL_SANITIZE
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define TENSEL_CLANG_ASAN
+#endif
+#endif
+
+#if defined(TENSEL_SANITIZE) || defined(__SANITIZE_ADDRESS__) || defined(TENSEL_CLANG_ASAN)
 constexpr bool kExactBlocks = true;  // Padding or reuse would hide errors from the sanitizers.
 #else
 constexpr bool kExactBlocks = false;
@@ -151,7 +160,15 @@ void* detail::allocate_uncached(size_t bytes) {
   if (bytes <= kLargestBlock) {
     const size_t rounded = kExactBlocks ? bytes : class_bytes(size_class(bytes));
     if (bytes > kLargestSmallBlock) block = SharedCache::instance().take(rounded);
-    if (block == nullptr) block = system_allocate(rounded);
+    if (block != nullptr) return block;
+    // The system may promise more than it has, and kill the process when the block is written.
+    if (bytes >= kDoubtfulBlock) {
+      const auto ceiling = static_cast<size_t>(memory_ceiling());
+      TENSEL_CHECK_AS(OutOfMemoryError, bytes <= ceiling, "cannot allocate ", bytes,
+                      " bytes: the machine or container has only ", ceiling);
+      if (bytes + cached_bytes() > ceiling / 2) SharedCache::instance().clear();
+    }
+    block = system_allocate(rounded);
     if (block == nullptr) {
       empty_cache();
       block = system_allocate(rounded);

@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "tensel/core/failure.h"
+
 namespace tensel {
 
 Error::Error(std::string message) : text_(std::move(message)) {}
@@ -29,22 +31,40 @@ void Piece::print_text(std::ostream& out, const void* text) {
 
 std::string join(std::initializer_list<Piece> pieces) {
   std::ostringstream out;
+  out.exceptions(std::ios::badbit);  // Or running out of memory would cut the text short.
   out.imbue(std::locale::classic());
   for (const Piece& piece : pieces) piece.print(out, piece.value);
   return std::move(out).str();
 }
 
 void rethrow_from(const char* name) {
+  rethrow_from(name, [] { return std::string(); });
+}
+
+void rethrow_from(const char* name, FunctionRef<std::string()> describe) {
+  // Short enough to need no allocation.
+  constexpr const char* kOutOfMemory = "out of memory";
+  constexpr std::string_view kSecondLine = "\n  with ";
   try {
     try {
       throw;
     } catch (const std::bad_alloc&) {
-      throw OutOfMemoryError("out of memory");
+      throw OutOfMemoryError(kOutOfMemory);
     } catch (const std::length_error&) {
-      throw OutOfMemoryError("out of memory");
+      throw OutOfMemoryError(kOutOfMemory);
     }
   } catch (Error& error) {
-    error.set_operator(name);
+    try {
+      // What an inner operator was given means nothing to the caller.
+      std::string message(error.msg().substr(0, error.msg().find(kSecondLine)));
+      if (const std::string arguments = describe(); !arguments.empty()) {
+        message.append(kSecondLine).append(arguments);
+      }
+      error = Error(std::move(message));
+      error.set_operator(name);
+    } catch (const std::bad_alloc&) {
+      // The error goes on with the message that it has.
+    }
     throw;
   }
 }

@@ -14,7 +14,10 @@ struct Generator::State {
   RefCount references = {};
 };
 
-Generator::Generator(uint64_t seed) : state_(new State{seed}) {}
+Generator::Generator(uint64_t seed) try : state_(new State{seed}) {
+} catch (...) {
+  detail::rethrow_from("Generator");
+}
 
 Generator::Generator(const Generator& other) : state_(other.state_) {
   if (defined()) state_->references.retain();

@@ -4,11 +4,13 @@
 
 #include "tensel/core/device_memory.h"
 #include "tensel/core/dims.h"
+#include "tensel/core/enum_checks.h"
 
 namespace tensel {
 namespace {
 
 size_t byte_count(int64_t size, ScalarType dtype) {
+  check_enum(dtype);
   TENSEL_CHECK(size >= 0, "a storage cannot have ", size, " elements");
   return static_cast<size_t>(checked_mul(size, element_size(dtype)));
 }
@@ -66,15 +68,21 @@ void StorageImpl::grow(size_t nbytes) {
   nbytes_ = nbytes;
 }
 
-Storage::Storage(int64_t size, ScalarType dtype, Device device)
-    : impl_(StorageImpl::allocate(byte_count(size, dtype), device)), dtype_(dtype) {}
+Storage::Storage(int64_t size, ScalarType dtype, Device device) try
+    : impl_(StorageImpl::allocate(byte_count(size, dtype), device)), dtype_(dtype) {
+} catch (...) {
+  detail::rethrow_from("Storage");
+}
 
-Storage::Storage(void* data, int64_t size, ScalarType dtype, Device device, Deleter deleter)
+Storage::Storage(void* data, int64_t size, ScalarType dtype, Device device, Deleter deleter) try
     : dtype_(dtype) {
+  const size_t nbytes = byte_count(size, dtype);
   TENSEL_CHECK(data != nullptr || size == 0, "the data pointer is null");
   TENSEL_CHECK(reinterpret_cast<uintptr_t>(data) % element_size() == 0,
                "the data pointer is not aligned for ", dtype);
-  impl_ = StorageImpl::borrow(data, byte_count(size, dtype), device, deleter);
+  impl_ = StorageImpl::borrow(data, nbytes, device, deleter);
+} catch (...) {
+  detail::rethrow_from("Storage");
 }
 
 Storage::~Storage() { impl_->release(); }

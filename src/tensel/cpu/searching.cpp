@@ -40,6 +40,11 @@ struct SortedRow {
   HWY_NOINLINE int64_t search_one(T value) const {
     if (std::isnan(value) || length == 0) return length;
     int64_t base = 0;
+    // The same steps as search_block, so that the two agree even on a row that is not sorted.
+    if (length <= kShortRow) {
+      for (int64_t i = 0; i < length; ++i) base += before(row[i], value);
+      return base;
+    }
     for (int64_t size = length; size > 1; size -= size / 2) {
       base += (size / 2) & -static_cast<int64_t>(before(row[base + size / 2 - 1], value));
     }

@@ -1,5 +1,9 @@
 #include "tensel/dispatch/results.h"
 
+#include <vector>
+
+#include "tensel/core/function_ref.h"
+
 namespace tensel::dispatch {
 namespace {
 
@@ -26,6 +30,49 @@ void check_delivery(const TensorBase& out, const TensorBase& result, Casting cas
   out.sizes() == result.sizes() ? check_target(out) : out.check_writable();
 }
 
+/// A view with the geometry that `out` will have, which its storage may not yet have room for.
+TensorBase as_delivered(const Delivery& delivery) {
+  const auto& [out, result] = delivery;
+  if (out.sizes() == result.sizes()) return out;
+  TensorBase view = alias_of(out);
+  view.impl().set_dims(result.sizes(), strides_like(result.impl()));
+  view.impl().refresh();
+  return view;
+}
+
+/// The bytes from `first` on that a tensor's elements take.
+void visit_bytes(const TensorImpl& tensor, int64_t dim, int64_t first,
+                 FunctionRef<void(int64_t)> visit) {
+  const bool is_element = dim == tensor.dim();
+  for (int64_t i = 0; i < (is_element ? tensor.element_size() : tensor.size(dim)); ++i) {
+    is_element ? visit(first + i)
+               : visit_bytes(tensor, dim + 1,
+                             first + i * tensor.stride(dim) * tensor.element_size(), visit);
+  }
+}
+
+/// Refuses two outs that share a byte. Interleaved ones, such as two columns, do not.
+void check_disjoint(const Delivery& one, const Delivery& other) {
+  if (!one.out.is_alias_of(other.out) && !may_overlap(one.out.impl(), other.out.impl())) return;
+  const TensorBase a = as_delivered(one);
+  const TensorBase b = as_delivered(other);
+  if (a.numel() == 0 || b.numel() == 0) return;
+  // In bytes from where a's storage starts, as an offset may lie past its present end.
+  const auto shift = static_cast<int64_t>(reinterpret_cast<uintptr_t>(b.storage().data()) -
+                                          reinterpret_cast<uintptr_t>(a.storage().data()));
+  const auto a_end = static_cast<int64_t>(a.impl().needed_bytes());
+  const auto b_end = checked_add(shift, static_cast<int64_t>(b.impl().needed_bytes()));
+  const int64_t a_first = a.storage_offset() * a.element_size();
+  const int64_t b_first = shift + b.storage_offset() * b.element_size();
+  if (a_end <= b_first || b_end <= a_first) return;
+  std::vector<bool> is_taken(a_end - a_first);
+  visit_bytes(a.impl(), 0, 0, [&](int64_t byte) { is_taken[byte] = true; });
+  visit_bytes(b.impl(), 0, b_first - a_first, [&](int64_t byte) {
+    TENSEL_CHECK(byte < 0 || byte >= std::ssize(is_taken) || !is_taken[byte],
+                 "the out tensors must not share memory");
+  });
+}
+
 }  // namespace
 
 TensorBase make_result(const Spec& spec, Device device, const TensorBase* hint,
@@ -46,13 +93,19 @@ void deliver(std::initializer_list<Delivery> deliveries, Casting casting) {
     check_delivery(delivery.out, delivery.result, casting);
     for (const Delivery* earlier = deliveries.begin(); earlier != &delivery; ++earlier) {
       TENSEL_CHECK(!earlier->out.is_same(delivery.out), "the out tensors must be distinct");
+      check_disjoint(*earlier, delivery);
     }
+    const StorageImpl& storage = delivery.out.impl().storage();
+    if (delivery.out.sizes() == delivery.result.sizes() || storage.resizable()) continue;
+    TENSEL_CHECK(as_delivered(delivery).impl().needed_bytes() <= storage.nbytes(),
+                 "cannot grow a storage of ", storage.nbytes(), " bytes for size ",
+                 delivery.result.sizes(),
+                 ": its memory is borrowed or shared with another library");
   }
   // Every storage grows before any shape changes, because growing is the step that can fail.
-  for (const auto& [out, result] : deliveries) {
-    if (out.sizes() != result.sizes()) {
-      resize(alias_of(out), result.sizes(), strides_like(result.impl()));
-    }
+  for (const Delivery& delivery : deliveries) {
+    if (delivery.out.sizes() == delivery.result.sizes()) continue;
+    delivery.out.impl().storage().grow(as_delivered(delivery).impl().needed_bytes());
   }
   for (const auto& [out, result] : deliveries) {
     if (out.sizes() != result.sizes()) resize(out, result.sizes(), strides_like(result.impl()));
