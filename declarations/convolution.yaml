@@ -6,7 +6,8 @@ operators:
     doc: Correlates an [N, C, L] input with [out_channels, C / groups, K] filters.
     <<: &conv1d {variants: [function], dtypes: numeric, promote: same, composite: conv1d}
 
-  - op: conv1d(Tensor input, Tensor weight, Tensor? bias=None, IntList stride=1, str padding, IntList dilation=1, int groups=1) -> Tensor
+  # The text is optional because C++ would also take a padding of 0 or {0, 0} for a null string_view.
+  - op: conv1d(Tensor input, Tensor weight, Tensor? bias=None, IntList stride=1, str? padding, IntList dilation=1, int groups=1) -> Tensor
     doc: The same with "valid" for no padding, or "same" for a result as long as input.
     <<: *conv1d
 
@@ -14,7 +15,7 @@ operators:
     doc: Correlates an [N, C, H, W] input with [out_channels, C / groups, KH, KW] filters.
     <<: &conv2d {<<: *conv1d, composite: conv2d}
 
-  - op: conv2d(Tensor input, Tensor weight, Tensor? bias=None, IntList stride=1, str padding, IntList dilation=1, int groups=1) -> Tensor
+  - op: conv2d(Tensor input, Tensor weight, Tensor? bias=None, IntList stride=1, str? padding, IntList dilation=1, int groups=1) -> Tensor
     doc: The same with "valid" for no padding, or "same" for a result as large as input.
     <<: *conv2d
 

@@ -18,6 +18,14 @@ operators:
     dtypes: floating
     composite: cross_entropy_loss
 
+  # Each sample's loss under [N, C, ...] or [C] log-probabilities, and the total weight of those that
+  # count. Sizes and dtypes are checked, but not the classes.
+  - op: class_losses(Tensor scores, Tensor classes, Tensor? weight, int ignore_index) -> (Tensor each, Tensor total_weight)
+    internal: true
+    contiguous: [scores, classes]
+    shape: kernel
+    kernel: [cpu]
+
   - op: squared_errors(Tensor self, Tensor target) -> Tensor
     <<: &squared {internal: true, dtypes: floating, formula: (self - target) ** 2}
 

@@ -43,6 +43,12 @@ operators:
     dtypes: floating
     composite: batch_norm
 
+  # Of each channel of an [N, C, ...] input that has elements, in its math dtype.
+  - op: channel_moments(Tensor input) -> (Tensor mean, Tensor variance)
+    internal: true
+    shape: kernel
+    kernel: [cpu]
+
   # (input - mean) / sqrt(variance + eps) * weight + bias, with one of each per channel.
   - op: normalize_channels(Tensor input, Tensor mean, Tensor variance, Tensor? weight, Tensor? bias, float eps) -> Tensor
     internal: true

@@ -47,8 +47,9 @@ operators:
     internal: true
     kernel: [cpu]
 
-  - op: window_argmax(Tensor self, IntList window) -> Tensor
+  - op: window_argmax(Tensor self, IntList window) -> (Tensor maxima, Tensor indices)
     internal: true
+    shape: kernel
     kernel: [cpu]
 
   - op: window_means(Tensor self, IntList window, bool count_include_pad, int? divisor) -> Tensor

@@ -1,7 +1,7 @@
 namespace: tensel
 doc: Resizing and sampling of [N, C, H, W] images.
 cpu_only: [upsample_nearest2d, upsample_bilinear2d, _upsample_bilinear2d_aa, upsample_bicubic2d,
-           _upsample_bicubic2d_aa]
+           _upsample_bicubic2d_aa, _upsample_nearest_exact2d]
 operators:
   - op: upsample_nearest2d(Tensor self, IntList output_size, float? scales_h=None, float? scales_w=None) -> Tensor
     doc: >-
@@ -13,6 +13,17 @@ operators:
     doc: The same, to a size or by factors.
     variants: [function]
     composite: upsample_nearest2d
+
+  - op: _upsample_nearest_exact2d(Tensor self, IntList output_size, float? scales_h=None, float? scales_w=None) -> Tensor
+    doc: upsample_nearest2d that measures from the centres of pixels, as in Pillow.
+    shape: upsample_nearest2d_shape
+    kernel: [cpu]
+    kernel_name: nearest_exact2d
+
+  - op: _upsample_nearest_exact2d(Tensor input, IntList? output_size, FloatList? scale_factors) -> Tensor
+    doc: The same, to a size or by factors.
+    variants: [function]
+    composite: nearest_exact2d
 
   - op: upsample_bilinear2d(Tensor self, IntList output_size, bool align_corners, float? scales_h=None, float? scales_w=None) -> Tensor
     doc: Resizes a floating or uint8 input by linear interpolation along each axis.

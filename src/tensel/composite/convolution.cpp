@@ -37,10 +37,11 @@ Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias
 }
 
 Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias, int64_t rank,
-                   IntList stride, std::string_view padding, IntList dilation, int64_t groups) {
+                   IntList stride, std::optional<std::string_view> padding, IntList dilation,
+                   int64_t groups) {
   if (padding == "valid")
     return convolution(input, weight, bias, rank, stride, IntList({0}), dilation, groups);
-  TENSEL_CHECK(padding == "same", "padding must be valid or same, not ", padding);
+  TENSEL_CHECK(padding == "same", "padding must be valid or same, not ", padding.value_or("None"));
   Window window = checked_window(input, weight, bias, rank, stride, 0, dilation, groups, false);
   for (Axis* axis : {&window.y, &window.x}) {
     TENSEL_CHECK(axis->stride == 1, "same padding needs a stride of 1, not ", stride);
@@ -77,7 +78,7 @@ Tensor conv1d(const Tensor& input, const Tensor& weight, const Tensor& bias, Int
 }
 
 Tensor conv1d(const Tensor& input, const Tensor& weight, const Tensor& bias, IntList stride,
-              std::string_view padding, IntList dilation, int64_t groups) {
+              std::optional<std::string_view> padding, IntList dilation, int64_t groups) {
   return convolution(input, weight, bias, 1, stride, padding, dilation, groups);
 }
 
@@ -87,7 +88,7 @@ Tensor conv2d(const Tensor& input, const Tensor& weight, const Tensor& bias, Int
 }
 
 Tensor conv2d(const Tensor& input, const Tensor& weight, const Tensor& bias, IntList stride,
-              std::string_view padding, IntList dilation, int64_t groups) {
+              std::optional<std::string_view> padding, IntList dilation, int64_t groups) {
   return convolution(input, weight, bias, 2, stride, padding, dilation, groups);
 }
 

@@ -13,6 +13,13 @@ void check_running(const char* name, const Tensor& running, const Tensor& batch)
   dispatch::check_target(running);
 }
 
+std::tuple<Tensor, Tensor> batch_moments(const Tensor& input) {
+  if (input.is_cpu()) return internal::channel_moments(input);
+  const DimVector others = DimSet{DimSet::all(input.dim()).bits & ~DimSet::only(1).bits}.list();
+  const Tensor wide = input.to(math_dtype(input.dtype()));
+  return {wide.mean(others), wide.var(others, /*unbiased=*/false)};
+}
+
 void blend(const Tensor& running, const Tensor& batch, double momentum) {
   running.copy_(running.to(batch.dtype()).lerp(batch.view(running.sizes()), momentum));
 }
@@ -33,11 +40,7 @@ Tensor batch_norm(const Tensor& input, const Tensor& weight, const Tensor& bias,
 
   TENSEL_CHECK(input.dim() >= 2, "input must have size [N, C, ...], not ", input.sizes());
 
-  const ScalarType dtype = math_dtype(input.dtype());
-  const DimVector others = DimSet{DimSet::all(input.dim()).bits & ~DimSet::only(1).bits}.list();
-  const Tensor wide = input.to(dtype);
-  const Tensor mean = wide.mean(others);
-  const Tensor variance = wide.var(others, /*unbiased=*/false);
+  const auto [mean, variance] = batch_moments(input);
   Tensor result = internal::normalize_channels(input, mean, variance, weight, bias, eps);
   if (has_statistics) {
     check_running("running_mean", running_mean, mean);

@@ -68,14 +68,14 @@ std::tuple<Tensor, Tensor> max_pool1d_with_indices(const Tensor& self, IntList k
                                                    IntList stride, IntList padding,
                                                    IntList dilation, bool ceil_mode) {
   const Window window = pooling_window(self, 1, kernel_size, stride, padding, dilation, ceil_mode);
-  return {maxima(self, window), internal::window_argmax(self, window.packed())};
+  return internal::window_argmax(self, window.packed());
 }
 
 std::tuple<Tensor, Tensor> max_pool2d_with_indices(const Tensor& self, IntList kernel_size,
                                                    IntList stride, IntList padding,
                                                    IntList dilation, bool ceil_mode) {
   const Window window = pooling_window(self, 2, kernel_size, stride, padding, dilation, ceil_mode);
-  return {maxima(self, window), internal::window_argmax(self, window.packed())};
+  return internal::window_argmax(self, window.packed());
 }
 
 Tensor avg_pool1d(const Tensor& self, IntList kernel_size, IntList stride, IntList padding,

@@ -38,6 +38,12 @@ Tensor upsample_nearest2d(const Tensor& input, OptionalIntList output_size,
   return tensel::upsample_nearest2d(input, IntList(resize.sizes), resize.y, resize.x);
 }
 
+Tensor nearest_exact2d(const Tensor& input, OptionalIntList output_size,
+                       std::optional<ArrayRef<double>> scale_factors) {
+  const Resize resize(input, output_size, scale_factors);
+  return tensel::_upsample_nearest_exact2d(input, IntList(resize.sizes), resize.y, resize.x);
+}
+
 Tensor upsample_bilinear2d(const Tensor& input, OptionalIntList output_size, bool align_corners,
                            std::optional<ArrayRef<double>> scale_factors) {
   const Resize resize(input, output_size, scale_factors);

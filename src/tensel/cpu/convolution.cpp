@@ -16,21 +16,29 @@ bool suits_direct(const Images& output, int64_t filters) {
   return filters <= 4 || (filters <= 64 && pixels >= 128) || (filters <= 16 && pixels >= 16);
 }
 
-/// For one filter per channel, where the channels are innermost.
+/// Whether a filter per channel is faster with a lane for each channel than for each pixel. Small
+/// planes would be mostly padding, so they repay being transposed.
+bool suits_pixels(const Images& output, const Images& input) {
+  const bool small_planes = output.channels == input.channels && input.channels >= 32 &&
+                            input.height * input.width <= 256;
+  return is_floating(input.dtype) && (has_long_pixels(output, input) || small_planes);
+}
+
+/// For one filter per channel.
 void convolve_pixels(const Images& output, const Images& input, const TensorBase& weight,
                      const TensorBase& bias, const Window& window) {
   const int64_t channels = input.channels;
-  const ScalarType dtype = input.dtype;
+  const ScalarType dtype = math_dtype(input.dtype);
   const Parameters weights(weight, dtype);
   // A line of biases, then a line for each tap.
   const Scratch<char> lines((window.taps() + 1) * channels * element_size(dtype));
   char* by_tap = lines.data() + channels * element_size(dtype);
   int64_t zero = 0;
   const Matrix biases = bias.defined() ? Matrix{bias.data_ptr(), 0, bias.stride(0)} : Matrix{&zero};
-  convert_matrix({lines.data(), 0, 1}, dtype, biases, dtype, 1, channels);
+  convert_matrix({lines.data(), 0, 1}, dtype, biases, input.dtype, 1, channels);
   convert_matrix({by_tap, channels, 1}, dtype, {weights.data(), 1, window.taps()}, dtype,
                  window.taps(), channels);
-  slide_over_pixels(output, input, window, [&](const PixelRun& run) {
+  slide_over_pixels(output, input, window, dtype, [&](const PixelRun& run) {
     weigh_taps_by_element(dtype, run.taps, by_tap, run.tap_numbers, lines.data());
   });
 }
@@ -52,9 +60,8 @@ void convolve_directly(const Images& output, const Images& input, const TensorBa
       apply_filters(
           dtype, taps,
           {filters, static_cast<char*>(weights.data()) + skipped * members * window.taps(),
-           bias.defined() ? static_cast<char*>(biases.data()) + skipped : nullptr,
-           tile.plane_size});
-      taps.out = static_cast<char*>(taps.out) + filters * plane_bytes;
+           bias.defined() ? static_cast<char*>(biases.data()) + skipped : nullptr, tile.spacing});
+      taps.out = static_cast<char*>(taps.out) + filters * tile.spacing * width;
       taps.in = static_cast<const char*>(taps.in) + members * plane_bytes;
     }
   });
@@ -113,7 +120,7 @@ void convolve(const TensorBase& result, const TensorBase& input, const TensorBas
       convolve_winograd(output, images, weight, bias, unpacked)) {
     return;
   }
-  if (groups == images.channels && has_long_pixels(output, images)) {
+  if (groups == images.channels && suits_pixels(output, images)) {
     return convolve_pixels(output, images, weight, bias, unpacked);
   }
   if (!is_pointwise && is_floating(images.dtype) && input.numel() > 0 &&

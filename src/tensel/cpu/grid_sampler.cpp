@@ -3,7 +3,9 @@
 
 #include <cstring>
 
+#include "tensel/cpu/buffer.h"
 #include "tensel/cpu/copy.h"
+#include "tensel/cpu/gemm_plan.h"
 #include "tensel/cpu/staging.h"
 #include "tensel/ops/kernels/resampling.h"
 #include "tensel/runtime/highway_targets.h"
@@ -21,13 +23,20 @@ namespace {
 template <class T>
 using Index = hwy::MakeSigned<T>;
 
-/// Up to 16 neighbours of each point.
+/// One neighbour of each of a vector of points.
+template <class T>
+struct Neighbour {
+  Index<T> offsets[kLanes<T>];  ///< Always of some element.
+  Vec<T> inside;                ///< Has all its bits set, or none for a neighbour in the padding.
+  Vec<T> weight;
+};
+
+/// The neighbours of kPoints points. Unless there is only one, they come in pairs along x, and only
+/// the first of a pair has offsets.
 template <class T>
 struct Neighbours {
-  Index<T> offsets[16][kPoints];  ///< Always of some element.
-  T inside[16][kPoints];          ///< Has all its bits set, or none for a neighbour in the padding.
-  T weights[16][kPoints];
-  int64_t count;
+  int64_t total;  ///< For each vector of points.
+  Neighbour<T> all[16 * kPoints / kLanes<T>];
 };
 
 /// To [0, last]. NaN becomes 0.
@@ -59,112 +68,167 @@ HWY_INLINE Vec<T> cubic(Vec<T> distance, bool near) {
               : step(step(step(splat<T>(-0.75), 3.75), -6), 3);
 }
 
-/// Splits each neighbour found so far into its neighbours along one more axis.
-template <class T, Interpolation kMode>
-HWY_NOINLINE HWY_FLATTEN void add_axis(Neighbours<T>& found, const Sampling& given, int64_t axis) {
+/// A neighbour along one axis.
+template <class T>
+struct Tap {
+  Vec<T> place;
+  Vec<T> weight;
+  lanes::Mask<T> inside;
+};
+
+/// Moves two taps that are at most one element apart onto two adjacent elements, to be read as one.
+template <class T>
+HWY_INLINE void make_adjacent(Tap<T>& first, Tap<T>& second, T size) {
+  const Tap<T> a = first;
+  const Tap<T> b = second;
+  const auto onto = [&](Vec<T> place) TENSEL_LANES {
+    const auto takes_a = hn::And(a.inside, hn::Eq(a.place, place));
+    const auto takes_b = hn::And(b.inside, hn::Eq(b.place, place));
+    // A weight that is NaN shows in the result even from the padding, as in PyTorch.
+    const Vec<T> other = hn::IfThenElse(takes_b, b.weight, b.weight * splat<T>(0));
+    return Tap<T>{place, hn::IfThenElseZero(takes_a, a.weight) + other, hn::Or(takes_a, takes_b)};
+  };
+  const Vec<T> start = clamped(hn::Min(a.place, b.place), std::max<T>(size - 2, 0));
+  first = onto(start);
+  second = onto(start + splat<T>(1));
+}
+
+/// Splits each of the `count` neighbours found so far into its `kTaps` along one more axis.
+template <class T, int kTaps>
+HWY_NOINLINE void add_axis(Neighbours<T>& found, int64_t count, const Sampling& given,
+                           int64_t axis) {
   const Sampling sampling = given;
-  const int64_t count = found.count;
-  constexpr int64_t kTaps = kMode == Interpolation::Cubic    ? 4
-                            : kMode == Interpolation::Linear ? 2
-                                                             : 1;
   const auto size = static_cast<T>(sampling.sizes[axis]);
   const Vec<T> one = splat<T>(1);
   const Vec<T> scale = splat((sampling.align_corners ? size - 1 : size) / 2);
+  const Vec<T> origin = splat<T>(sampling.align_corners ? 0 : -0.5);
   const auto stride = splat(static_cast<Index<T>>(sampling.strides[axis]));
   const auto last = splat(static_cast<Index<T>>(sampling.sizes[axis] - 1));
   const T* coordinates = static_cast<const T*>(sampling.coordinates) + axis * kPoints;
-  for_vectors<T>(0, sampling.points, [&](auto at) TENSEL_LANES {
-    const int64_t i = at.index;
-    Vec<T> position =
-        hn::MulAdd(at.load(coordinates) + one, scale, splat<T>(sampling.align_corners ? 0 : -0.5));
-    if (kMode != Interpolation::Cubic) position = padded(sampling, position, size);
-    const Vec<T> left = kMode == Interpolation::Nearest ? hn::Round(position) : hn::Floor(position);
+  const int64_t total = found.total;
+  Neighbour<T>* neighbours = found.all;
+  for (int64_t i = 0; i < sampling.points; i += kLanes<T>, neighbours += total) {
+    Vec<T> position = hn::MulAdd(lanes::load(coordinates + i) + one, scale, origin);
+    if (kTaps < 4) position = padded(sampling, position, size);
+    const Vec<T> left = kTaps == 1 ? hn::Round(position) : hn::Floor(position);
     const Vec<T> fraction = position - left;
+    Tap<T> taps[kTaps];
+#pragma GCC unroll 4
+    for (int t = 0; t < kTaps; ++t) {
+      Tap<T>& tap = taps[t];
+      tap.place = t == 0 ? left : left + splat(static_cast<T>(t));
+      tap.weight = t == 0 ? one - fraction : fraction;
+      if (kTaps == 4) {
+        tap.place = padded(sampling, tap.place - one, size);
+        tap.weight = cubic<T>(hn::Abs(splat(static_cast<T>(t - 1)) - fraction), t == 1 || t == 2);
+      }
+      tap.inside = hn::And(hn::Ge(tap.place, splat<T>(0)), hn::Lt(tap.place, splat(size)));
+    }
+    const auto offset_of = [&](Vec<T> place) TENSEL_LANES {
+      return lanes::mul(hn::Min(hn::ConvertTo(Tag<Index<T>>(), place), last), stride);
+    };
     // The first tap goes last, as it overwrites the neighbours that all taps start from.
 #pragma GCC unroll 4
-    for (int64_t tap = kTaps - 1; tap >= 0; --tap) {
-      Vec<T> place = left + splat(static_cast<T>(tap));
-      Vec<T> weight = kTaps == 1 ? one : tap == 0 ? one - fraction : fraction;
-      if (kMode == Interpolation::Cubic) {
-        place = padded(sampling, place - one, size);
-        weight = cubic<T>(hn::Abs(splat(static_cast<T>(tap - 1)) - fraction), tap == 1 || tap == 2);
+    for (int t = kTaps - 1; t >= 0; --t) {
+      Tap<T>& tap = taps[t];
+      if (axis == 0) {
+        if (t % 2 == 1) make_adjacent(taps[t - t % 2], tap, size);
+        if (kTaps == 1) tap.place = hn::IfThenElseZero(tap.inside, tap.place);
+        if (t % 2 == 0) lanes::store(offset_of(tap.place), neighbours[t].offsets);
+        neighbours[t].inside = hn::VecFromMask(Tag<T>(), tap.inside);
+        if (kTaps > 1) neighbours[t].weight = tap.weight;
+        continue;
       }
-      auto inside = hn::And(hn::Ge(place, splat<T>(0)), hn::Lt(place, splat(size)));
-      place = hn::IfThenElseZero(inside, place);
-      if (kMode == Interpolation::Linear && sampling.in_pairs && axis == 0) {
-        place = clamped(left, size - 2) + splat(static_cast<T>(tap));
-        weight = hn::IfThenElse(hn::Eq(place, left), one - fraction, fraction);
-        inside = hn::Or(hn::Eq(place, left), hn::Eq(place, left + one));
-      }
-      const auto index = hn::Min(hn::ConvertTo(Tag<Index<T>>(), place), last);
-      const auto offset = lanes::mul(index, stride);
-      const Vec<T> kept = hn::VecFromMask(Tag<T>(), inside);
-      for (int64_t n = 0; n < count; ++n) {
-        lanes::store(axis == 0 ? offset : offset + lanes::load(found.offsets[n] + i),
-                     found.offsets[tap * count + n] + i);
-        lanes::store(axis == 0 ? kept : hn::And(kept, lanes::load(found.inside[n] + i)),
-                     found.inside[tap * count + n] + i);
-        lanes::store(axis == 0 ? weight : weight * lanes::load(found.weights[n] + i),
-                     found.weights[tap * count + n] + i);
+      const auto offset = offset_of(hn::IfThenElseZero(tap.inside, tap.place));
+      const Vec<T> inside = hn::VecFromMask(Tag<T>(), tap.inside);
+      for (int64_t n = 0; n < count; n += 2) {
+        const Neighbour<T>* from = neighbours + n;
+        Neighbour<T>* to = neighbours + t * count + n;
+        lanes::store(offset + lanes::load(from->offsets), to->offsets);
+#pragma GCC unroll 2
+        for (int side = 0; side < HWY_MIN(kTaps, 2); ++side) {
+          to[side].inside = hn::And(inside, from[side].inside);
+          if (kTaps > 1) to[side].weight = tap.weight * from[side].weight;
+        }
       }
     }
-  });
-  found.count *= kTaps;
+  }
 }
 
-/// Copies `Run` elements from each offset, for `count` rounded up to whole vectors. Gather
-/// instructions are no faster than this, and on many processors much slower.
-template <int Run, class T>
-HWY_INLINE void gather(T* values, const T* plane, const Index<T>* offsets, int64_t count) {
-  for (int64_t i = 0; i < count; i += kLanes<T>) {
-#pragma GCC unroll 16
-    for (int64_t lane = 0; lane < kLanes<T>; ++lane) {
-      std::memcpy(values + (i + lane) * Run, plane + offsets[i + lane], Run * sizeof(T));
-      asm("" ::: "memory");  // Keeps compilers from assembling vectors lane by lane.
+/// A vector of the `Run` elements at each of some offsets. Gather instructions are no faster than
+/// this, and on many processors much slower.
+template <size_t Run, class D, class Offset>
+HWY_INLINE hn::Vec<D> load_runs(D d, const hn::TFromD<D>* plane, const Offset* offsets) {
+  if constexpr (hn::MaxLanes(D()) == Run) {
+    return hn::LoadU(d, plane + *offsets);
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, load_runs<Run>(half, plane, offsets + hn::MaxLanes(half) / Run),
+                       load_runs<Run>(half, plane, offsets));
+  }
+}
+
+template <size_t Run, class S, class T = MathType<S>>
+HWY_INLINE Vec<T> gather(const S* plane, const Index<T>* offsets) {
+  if constexpr (is_float16_v<S>) {
+    return decode<S>(load_runs<Run>(hn::Rebind<uint16_t, Tag<T>>(),
+                                    reinterpret_cast<const uint16_t*>(plane), offsets));
+  } else {
+    return load_runs<Run>(Tag<T>(), plane, offsets);
+  }
+}
+
+/// Elements are stored as an S. Writes whole vectors of T.
+template <class S, class T = MathType<S>>
+HWY_NOINLINE void sample_channels(const Sampling& given, const Neighbours<T>& found) {
+  const Sampling sampling = given;
+  const int64_t total = found.total;
+  const int64_t step = sampling.sizes[0] > 1 ? sampling.strides[0] : 0;
+  for (int64_t channel = 0; channel < sampling.channels; ++channel) {
+    const S* plane = static_cast<const S*>(sampling.input) + channel * sampling.channel_stride;
+    T* out = static_cast<T*>(sampling.out) + channel * sampling.out_stride;
+    const Neighbour<T>* next = found.all;
+    if (total == 1) {
+      for (int64_t i = 0; i < sampling.points; i += kLanes<T>, ++next)
+        lanes::store(hn::And(gather<1>(plane, next->offsets), next->inside), out + i);
+      continue;
+    }
+    for (int64_t i = 0; i < sampling.points; i += kLanes<T>) {
+      Vec<T> sums[] = {splat<T>(0), splat<T>(0)};
+      for (const Neighbour<T>* end = next + total; next < end; next += 2) {
+        Vec<T> values[2];
+        if (step == 1) {
+          const Vec<T> lower = gather<2>(plane, next->offsets);
+          const Vec<T> upper = gather<2>(plane, next->offsets + kLanes<T> / 2);
+          values[0] = hn::ConcatEven(Tag<T>(), upper, lower);
+          values[1] = hn::ConcatOdd(Tag<T>(), upper, lower);
+        } else {
+          values[0] = gather<1>(plane, next->offsets);
+          values[1] = gather<1>(plane + step, next->offsets);
+        }
+        sums[0] = hn::MulAdd(hn::And(values[0], next[0].inside), next[0].weight, sums[0]);
+        sums[1] = hn::MulAdd(hn::And(values[1], next[1].inside), next[1].weight, sums[1]);
+      }
+      lanes::store(sums[0] + sums[1], out + i);
     }
   }
 }
 
 template <class T>
-HWY_NOINLINE void sample_points(const Sampling& sampling) {
-  HWY_ALIGN Neighbours<T> found;
-  HWY_ALIGN T values[16 * kPoints];
-  found.count = 1;
-  for (int64_t axis = 0; axis < sampling.rank; ++axis) {
-    switch (sampling.interpolation) {
-      case Interpolation::Linear: add_axis<T, Interpolation::Linear>(found, sampling, axis); break;
-      case Interpolation::Nearest:
-        add_axis<T, Interpolation::Nearest>(found, sampling, axis);
-        break;
-      case Interpolation::Cubic: add_axis<T, Interpolation::Cubic>(found, sampling, axis); break;
-    }
+void sample_points(const Sampling& sampling, ScalarType dtype) {
+  const int64_t taps = sampling.interpolation == Interpolation::Cubic    ? 4
+                       : sampling.interpolation == Interpolation::Linear ? 2
+                                                                         : 1;
+  const auto add = taps == 4 ? add_axis<T, 4> : taps == 2 ? add_axis<T, 2> : add_axis<T, 1>;
+  Neighbours<T> found;
+  found.total = taps * taps * (sampling.rank == 3 ? taps : 1);
+  for (int64_t axis = 0, count = 1; axis < sampling.rank; ++axis, count *= taps)
+    add(found, count, sampling, axis);
+  if constexpr (std::is_same_v<T, float>) {
+    if (dtype == kHalf) return sample_channels<Half>(sampling, found);
+    if (dtype == kBFloat16) return sample_channels<BFloat16>(sampling, found);
   }
-  for (int64_t channel = 0; channel < sampling.channels; ++channel) {
-    const T* plane = static_cast<const T*>(sampling.input) + channel * sampling.channel_stride;
-    T* out = static_cast<T*>(sampling.out) + channel * sampling.out_stride;
-    const bool in_pairs = sampling.in_pairs;
-    for (int64_t n = 0; n < found.count; n += in_pairs ? 2 : 1) {
-      T* row = values + n * kPoints;
-      in_pairs ? gather<2>(row, plane, found.offsets[n], sampling.points)
-               : gather<1>(row, plane, found.offsets[n], sampling.points);
-    }
-    for_vectors<T>(0, sampling.points, [&](auto at) TENSEL_LANES {
-      Vec<T> sum = splat<T>(0);
-      const auto add = [&](int64_t n, Vec<T> value) TENSEL_LANES {
-        sum = hn::MulAdd(hn::And(value, lanes::load(found.inside[n] + at.index)),
-                         lanes::load(found.weights[n] + at.index), sum);
-      };
-      for (int64_t n = 0; in_pairs && n < found.count; n += 2) {
-        const Vec<T> lower = lanes::load(values + n * kPoints + 2 * at.index);
-        const Vec<T> upper = lanes::load(values + n * kPoints + 2 * at.index + kLanes<T>);
-        add(n, hn::ConcatEven(Tag<T>(), upper, lower));
-        add(n + 1, hn::ConcatOdd(Tag<T>(), upper, lower));
-      }
-      for (int64_t n = 0; !in_pairs && n < found.count; ++n)
-        add(n, lanes::load(values + n * kPoints + at.index));
-      at.store(sum, out);
-    });
-  }
+  sample_channels<T>(sampling, found);
 }
 
 }  // namespace
@@ -173,22 +237,38 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace tensel::cpu {
+namespace {
+
+/// The stride that leads through all points of a sample's grid, if one does.
+std::optional<int64_t> point_stride(const TensorBase& grid) {
+  int64_t stride = 0;
+  int64_t points = 1;
+  for (int64_t d = grid.dim() - 2; d > 0; points *= grid.size(d--)) {
+    if (points == 1) stride = grid.stride(d);
+    if (grid.size(d) > 1 && grid.stride(d) != points * stride) return std::nullopt;
+  }
+  return stride;
+}
+
+}  // namespace
 
 void grid_sampler(const TensorBase& result, const TensorBase& input, const TensorBase& grid,
                   int64_t interpolation_mode, int64_t padding_mode, bool align_corners) {
-  // Beside float lanes, offsets have 32 bits.
+  // Beside float lanes, offsets have 32 bits and places are exact to 24.
   const int64_t extent = input.impl().extent() - (input.size(0) - 1) * input.stride(0) -
                          (input.size(1) - 1) * input.stride(1);
-  const bool is_huge = extent > INT32_MAX || product(input.sizes().slice(2)) > INT32_MAX;
-  const ScalarType dtype = is_huge ? kDouble : math_dtype(input.dtype());
-  const TensorBase source = dtype == input.dtype() ? input : packed(input, dtype);
-  const TensorBase points = packed(grid, grid.dtype());
+  const bool is_huge = extent > INT32_MAX || product(input.sizes().slice(2)) > INT32_MAX ||
+                       input.size(-1) > (1 << 24);
+  const TensorBase source = is_huge && input.dtype() != kDouble ? packed(input, kDouble) : input;
+  const ScalarType dtype = math_dtype(source.dtype());
+  const TensorBase points = point_stride(grid) ? grid : packed(grid, grid.dtype());
+  const Matrix all_points{points.data_ptr(), points.stride(-1), point_stride(points).value_or(0),
+                          points.stride(0)};
 
   const int64_t rank = input.dim() - 2;
   const int64_t channels = input.size(1);
   const int64_t area = product(result.sizes().slice(2));
   const int64_t blocks = ceil_div(area, kPoints);
-  const bool is_direct = dtype == result.dtype();
   Sampling all{};
   all.interpolation = static_cast<Interpolation>(interpolation_mode);
   all.padding = static_cast<Padding>(padding_mode);
@@ -198,34 +278,38 @@ void grid_sampler(const TensorBase& result, const TensorBase& input, const Tenso
     all.sizes[axis] = source.size(-1 - axis);
     all.strides[axis] = source.stride(-1 - axis);
   }
-  all.in_pairs = all.interpolation == Interpolation::Linear && all.strides[0] == 1 &&
-                 all.sizes[0] >= 2 && all.sizes[0] < (1 << 24);
   all.channels = channels;
   all.channel_stride = source.stride(1);
-  all.out_stride = is_direct ? area : kPoints;
 
-  const int64_t grain = grain_for(8 * std::min(area, kPoints) * (channels + 2));
+  const int64_t grain = grain_for(4 * std::min(area, kPoints) * (channels + 2));
   parallel_for(0, input.size(0) * blocks, grain, [&](int64_t first, int64_t last) {
+    constexpr int64_t kMostLanes = 16;
     double coordinates[3 * kPoints];
-    const Scratch<double> sums(is_direct ? 0 : channels * kPoints);
+    Buffer sums;
     Sampling block = all;
     block.coordinates = coordinates;
     for (int64_t task = first; task < last; ++task) {
       const int64_t sample = task / blocks;
       const int64_t point = task % blocks * kPoints;
       block.points = std::min(kPoints, area - point);
-      const Matrix given = part_of({points.data_ptr(), 1, rank, area * rank}, points.element_size(),
-                                   sample, 0, point);
-      convert_matrix({coordinates, kPoints, 1}, dtype, given, points.dtype(), rank, block.points);
+      const int64_t room = pad_to(block.points, kMostLanes);
+      const Matrix staged{coordinates, kPoints, 1};
+      for (int64_t axis = 0; room > block.points && axis < rank; ++axis) {
+        std::memset(part_of(staged, element_size(dtype), 0, axis, room - kMostLanes).data, 0,
+                    static_cast<size_t>(kMostLanes * element_size(dtype)));
+      }
+      convert_matrix(staged, dtype, part_of(all_points, points.element_size(), sample, 0, point),
+                     points.dtype(), rank, block.points);
       const Matrix out = part_of({result.data_ptr(), area, 1, channels * area},
                                  result.element_size(), sample, 0, point);
+      const bool is_direct = dtype == result.dtype() && room == block.points;
       block.input = source.impl().data() + sample * source.stride(0) * source.element_size();
-      block.out = is_direct ? out.data : sums.data();
-      dtype == kDouble ? TENSEL_FOR_TARGET(sample_points<double>)(block)
-                       : TENSEL_FOR_TARGET(sample_points<float>)(block);
+      block.out = is_direct ? out.data : sums.reserve(channels * room * element_size(dtype));
+      block.out_stride = is_direct ? area : room;
+      dtype == kDouble ? TENSEL_FOR_TARGET(sample_points<double>)(block, kDouble)
+                       : TENSEL_FOR_TARGET(sample_points<float>)(block, source.dtype());
       if (!is_direct)
-        convert_matrix(out, result.dtype(), {sums.data(), kPoints, 1}, dtype, channels,
-                       block.points);
+        convert_matrix(out, result.dtype(), {block.out, room, 1}, dtype, channels, block.points);
     }
   });
 }

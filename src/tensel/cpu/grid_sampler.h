@@ -15,7 +15,6 @@ struct Sampling {
   Interpolation interpolation;
   Padding padding;
   bool align_corners;
-  bool in_pairs;  ///< Whether the two neighbours along x are kept adjacent, to be read as one.
   int64_t rank;
   int64_t sizes[3];
   int64_t strides[3];
@@ -23,8 +22,8 @@ struct Sampling {
   int64_t channel_stride;
   int64_t out_stride;
   const void* input;
-  const void* coordinates;  ///< kPoints for each axis.
-  void* out;
+  const void* coordinates;  ///< kPoints for each axis, set up to a whole vector.
+  void* out;                ///< Of the math dtype, with room for whole vectors.
   int64_t points;
 };
 

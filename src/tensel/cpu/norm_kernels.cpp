@@ -16,75 +16,99 @@ namespace {
 /// Short enough to stay in L1 for a second pass, and for float sums to stay accurate.
 constexpr int64_t kRun = 2048;
 
-template <class T>
-HWY_INLINE T sum_of(const T* row, int64_t count) {
+// Elements are stored as an S, and computed with as a T.
+
+template <class S, class T = MathType<S>>
+HWY_NOINLINE HWY_FLATTEN T sum_of(const S* row, int64_t count) {
   return fold_row(count, T{0}, Sum(), [&](auto at) TENSEL_LANES { return at.load(row); });
 }
 
-template <class T>
-HWY_INLINE T squares_about(T centre, const T* row, int64_t count) {
+template <class S, class T>
+HWY_NOINLINE HWY_FLATTEN T squares_about(T centre, const S* row, int64_t count) {
   return fold_row(count, T{0}, Sum(), [&](auto at) TENSEL_LANES {
     const Vec<T> deviation = at.load(row, centre) - splat(centre);
     return deviation * deviation;
   });
 }
 
-template <class T, bool kCentred = true>
-HWY_NOINLINE HWY_FLATTEN Moments row_moments(const void* data, int64_t count) {
+template <class S, class T = MathType<S>>
+HWY_NOINLINE Moments moments_of(const S* row, int64_t count, bool centred) {
   Moments moments;
   for (int64_t first = 0; first < count; first += kRun) {
-    const T* row = static_cast<const T*>(data) + first;
     const int64_t length = std::min(kRun, count - first);
-    const T mean = kCentred ? sum_of(row, length) / static_cast<T>(length) : 0;
-    moments.merge({static_cast<double>(length), mean, squares_about(mean, row, length)});
+    const T mean = centred ? sum_of(row + first, length) / static_cast<T>(length) : 0;
+    moments.merge({static_cast<double>(length), mean, squares_about(mean, row + first, length)});
   }
   return moments;
 }
 
-template <class T>
-HWY_FLATTEN void normalize_rows(const Block& block, const void* weights, const void* biases,
-                                double eps, bool centred) {
+template <class S>
+Moments row_moments(const void* row, int64_t count) {
+  return moments_of(static_cast<const S*>(row), count, true);
+}
+
+/// Writes `value(at)` to a row. The last vector overlaps its neighbour, which is much faster than a
+/// partial one.
+template <class T, class S, class Value>
+HWY_INLINE void write_row(S* out, int64_t count, Value value) {
+  if (count < kLanes<T>) {
+    const PartialVector<T> at{0, count};
+    return at.store(value(at), out);
+  }
+  // It is read first, as the row may be its own input.
+  const WholeVector<T> last{count - kLanes<T>};
+  const Vec<T> tail = value(last);
+  for (WholeVector<T> at{0}; at.index < last.index; at.index += kLanes<T>) at.store(value(at), out);
+  last.store(tail, out);
+}
+
+template <class S, class T = MathType<S>>
+void normalize_rows(const Block& block, const void* weights, const void* biases, double eps,
+                    bool centred) {
   // A row's statistics are one long chain, so several are started before any is used.
   constexpr int64_t kMostRows = 8;
   const int64_t count = block.columns;
-  const int64_t step = count <= 256 ? kMostRows : 1;
+  const int64_t step = count <= 256 ? kMostRows : count <= 1024 ? 2 : 1;
   const auto* weight = static_cast<const T*>(weights);
   const auto* bias = static_cast<const T*>(biases);
   for (int64_t first = 0; first < block.rows; first += step) {
     const int64_t rows = std::min(step, block.rows - first);
-    const T* in = static_cast<const T*>(block.in) + first * block.stride;
-    T* out = static_cast<T*>(block.out) + first * block.stride;
+    const S* in = static_cast<const S*>(block.in) + first * block.stride;
+    S* out = static_cast<S*>(block.out) + first * block.stride;
     const int64_t lookahead =
         first + 2 * step <= block.rows && count <= kRun ? step * block.stride : 0;
     T means[kMostRows];
-    T variances[kMostRows];
+    T scales[kMostRows];
+    const auto scale_for = [&](T variance) {
+      return 1 / std::sqrt(variance + static_cast<T>(eps));
+    };
     if (count <= kRun) {
       const auto length = static_cast<T>(count);
       for (int64_t r = 0; r < rows; ++r) {
         means[r] = centred ? sum_of(in + r * block.stride, count) / length : 0;
       }
       for (int64_t r = 0; r < rows; ++r) {
-        variances[r] = squares_about(means[r], in + r * block.stride, count) / length;
+        scales[r] = scale_for(squares_about(means[r], in + r * block.stride, count) / length);
       }
     } else {
-      const Moments moments = (centred ? row_moments<T> : row_moments<T, false>)(in, count);
+      const Moments moments = moments_of(in, count, centred);
       means[0] = static_cast<T>(moments.mean);
-      variances[0] = static_cast<T>(moments.squares / moments.count);
+      scales[0] = scale_for(static_cast<T>(moments.variance()));
     }
     for (int64_t r = 0; r < rows; ++r, in += block.stride, out += block.stride) {
       const Vec<T> mean = splat(means[r]);
-      const Vec<T> scale = splat(1 / std::sqrt(variances[r] + static_cast<T>(eps)));
-      const auto write = [&](auto finish) TENSEL_LANES {
-        for_vectors<T>(0, count, [&](auto at) TENSEL_LANES {
-          __builtin_prefetch(in + at.index + lookahead);
-          at.store(finish((at.load(in) - mean) * scale, at), out);
-        });
+      const Vec<T> scale = splat(scales[r]);
+      const auto normalized = [&](auto at) TENSEL_LANES {
+        __builtin_prefetch(in + at.index + lookahead);
+        return (at.load(in) - mean) * scale;
       };
       if (weight != nullptr && bias != nullptr) {
-        write([&](Vec<T> value, auto at)
-                  TENSEL_LANES { return hn::MulAdd(value, at.load(weight), at.load(bias)); });
+        write_row<T>(out, count, [&](auto at) TENSEL_LANES {
+          return hn::MulAdd(normalized(at), at.load(weight), at.load(bias));
+        });
       } else {
-        write([&](Vec<T> value, auto at) TENSEL_LANES {
+        write_row<T>(out, count, [&](auto at) TENSEL_LANES {
+          const Vec<T> value = normalized(at);
           if (weight != nullptr) return value * at.load(weight);
           return bias != nullptr ? value + at.load(bias) : value;
         });
@@ -93,62 +117,73 @@ HWY_FLATTEN void normalize_rows(const Block& block, const void* weights, const v
   }
 }
 
-template <class T>
-HWY_FLATTEN void column_moments(const Block& block, Moments* moments) {
-  constexpr int64_t kWidth = 256;
-  const auto rows = static_cast<T>(block.rows);
+/// Takes one pass, over the deviations from the first row. As that row is one of few, it cannot lie
+/// far enough from their mean to cost many digits.
+template <class S, class T = MathType<S>>
+void column_moments(const Block& block, Moments* moments) {
+  constexpr int64_t kWidth = 1024;
+  const auto rows = static_cast<double>(block.rows);
   for (int64_t first = 0; first < block.columns; first += kWidth) {
     const int64_t columns = std::min(kWidth, block.columns - first);
-    HWY_ALIGN T means[kWidth] = {};
-    HWY_ALIGN T squares[kWidth] = {};
-    const auto gather = [&](T* totals, auto add) TENSEL_LANES {
-      for (int64_t r = 0; r < block.rows; ++r) {
-        const T* in = static_cast<const T*>(block.in) + r * block.stride + first;
-        for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
-          lanes::store(add(lanes::load(totals + at.index), at.load(in), at.index),
-                       totals + at.index);
-        });
-      }
-    };
-    gather(means,
-           [&](Vec<T> sum, Vec<T> value, int64_t /*i*/) TENSEL_LANES { return sum + value; });
-    for (int64_t i = 0; i < columns; i += kLanes<T>)
-      lanes::store(lanes::load(means + i) / splat(rows), means + i);
-    gather(squares, [&](Vec<T> sum, Vec<T> value, int64_t i) TENSEL_LANES {
-      const Vec<T> deviation = value - lanes::load(means + i);
-      return hn::MulAdd(deviation, deviation, sum);
+    const S* top = static_cast<const S*>(block.in) + first;
+    HWY_ALIGN T origins[kWidth];
+    HWY_ALIGN T sums[kWidth];
+    HWY_ALIGN T squares[kWidth];
+    for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
+      lanes::store(at.load(top), origins + at.index);
+      lanes::store(splat<T>(0), sums + at.index);
+      lanes::store(splat<T>(0), squares + at.index);
     });
-    for (int64_t i = 0; i < columns; ++i) moments[first + i].merge({rows, means[i], squares[i]});
-  }
-}
-
-template <class T, bool kByRow>
-HWY_FLATTEN void apply_affine(const Block& block, const Affine& affine) {
-  const auto* means = static_cast<const T*>(affine.mean);
-  const auto* scales = static_cast<const T*>(affine.scale);
-  const auto* shifts = static_cast<const T*>(affine.shift);
-  const int64_t columns = block.columns;
-  for (int64_t r = 0; r < block.rows; ++r) {
-    const T* in = static_cast<const T*>(block.in) + r * block.stride;
-    T* out = static_cast<T*>(block.out) + r * block.stride;
-    if constexpr (kByRow) {
-      const Vec<T> mean = splat(means[r]);
-      const Vec<T> scale = splat(scales[r]);
-      const Vec<T> shift = splat(shifts[r]);
+    for (int64_t r = 0; r < block.rows; r += 4) {
+      // The first row deviates by nothing, so it stands in for those past the end.
+      const auto row = [&](int64_t i) { return i < block.rows ? top + i * block.stride : top; };
+      const S* band[] = {row(r), row(r + 1), row(r + 2), row(r + 3)};
       for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
-        at.store(hn::MulAdd(at.load(in) - mean, scale, shift), out);
+        const Vec<T> origin = lanes::load(origins + at.index);
+        const Vec<T> a = at.load(band[0]) - origin, b = at.load(band[1]) - origin;
+        const Vec<T> c = at.load(band[2]) - origin, d = at.load(band[3]) - origin;
+        const Vec<T> square = hn::MulAdd(a, a, b * b) + hn::MulAdd(c, c, d * d);
+        lanes::store(lanes::load(sums + at.index) + ((a + b) + (c + d)), sums + at.index);
+        lanes::store(lanes::load(squares + at.index) + square, squares + at.index);
       });
-    } else {
-      for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
-        at.store(hn::MulAdd(at.load(in) - at.load(means), at.load(scales), at.load(shifts)), out);
-      });
+    }
+    for (int64_t i = 0; i < columns; ++i) {
+      const double gap = sums[i] * (1 / rows);
+      moments[first + i].merge({rows, origins[i] + gap, std::max(squares[i] - gap * sums[i], 0.0)});
     }
   }
 }
 
-template <class T>
-constexpr NormKernels kKernels = {normalize_rows<T>, row_moments<T>, column_moments<T>,
-                                  apply_affine<T, true>, apply_affine<T, false>};
+template <class S, class T = MathType<S>>
+void affine_by_row(const Block& block, const Affine& affine) {
+  for (int64_t r = 0; r < block.rows; ++r) {
+    const S* in = static_cast<const S*>(block.in) + r * block.stride;
+    const Vec<T> mean = splat(static_cast<const T*>(affine.mean)[r]);
+    const Vec<T> scale = splat(static_cast<const T*>(affine.scale)[r]);
+    const Vec<T> shift = splat(static_cast<const T*>(affine.shift)[r]);
+    write_row<T>(static_cast<S*>(block.out) + r * block.stride, block.columns,
+                 [&](auto at)
+                     TENSEL_LANES { return hn::MulAdd(at.load(in) - mean, scale, shift); });
+  }
+}
+
+template <class S, class T = MathType<S>>
+void affine_by_column(const Block& block, const Affine& affine) {
+  const auto* means = static_cast<const T*>(affine.mean);
+  const auto* scales = static_cast<const T*>(affine.scale);
+  const auto* shifts = static_cast<const T*>(affine.shift);
+  const auto [results, inputs, rows, columns, stride] = block;
+  for (int64_t r = 0; r < rows; ++r) {
+    const S* in = static_cast<const S*>(inputs) + r * stride;
+    write_row<T>(static_cast<S*>(results) + r * stride, columns, [&](auto at) TENSEL_LANES {
+      return hn::MulAdd(at.load(in) - at.load(means), at.load(scales), at.load(shifts));
+    });
+  }
+}
+
+template <class S>
+constexpr NormKernels kKernels = {normalize_rows<S>, row_moments<S>, column_moments<S>,
+                                  affine_by_row<S>, affine_by_column<S>};
 
 }  // namespace
 }  // namespace tensel::cpu::HWY_NAMESPACE
@@ -158,8 +193,10 @@ HWY_AFTER_NAMESPACE();
 namespace tensel::cpu {
 
 const NormKernels& norm_kernels(ScalarType dtype) {
-  return dtype == kDouble ? TENSEL_FOR_TARGET(kKernels<double>)
-                          : TENSEL_FOR_TARGET(kKernels<float>);
+  if (dtype == kFloat) return TENSEL_FOR_TARGET(kKernels<float>);
+  if (dtype == kDouble) return TENSEL_FOR_TARGET(kKernels<double>);
+  if (dtype == kHalf) return TENSEL_FOR_TARGET(kKernels<Half>);
+  return TENSEL_FOR_TARGET(kKernels<BFloat16>);
 }
 
 }  // namespace tensel::cpu

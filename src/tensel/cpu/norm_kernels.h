@@ -10,6 +10,8 @@ struct Moments {
   double mean = 0;
   double squares = 0;  ///< The sum of the squared deviations from the mean.
 
+  double variance() const { return squares / count; }
+
   /// Takes in further elements, by Chan's rule.
   void merge(const Moments& other) {
     if (count == 0) {
@@ -31,7 +33,7 @@ struct Affine {
   const void* shift;
 };
 
-/// Serial kernels for float or double.
+/// Serial kernels for blocks of one floating dtype. Their other arrays are of its math dtype.
 struct NormKernels {
   /// Normalises each row, about its mean if `centred`. A weight or bias has one value per column,
   /// or is null.
@@ -44,7 +46,7 @@ struct NormKernels {
   void (*affine_by_column)(const Block& block, const Affine& affine);
 };
 
-/// The current target's kernels for the math dtype of a floating `dtype`.
+/// The current target's kernels for a floating `dtype`.
 const NormKernels& norm_kernels(ScalarType dtype);
 
 }  // namespace tensel::cpu

@@ -6,114 +6,165 @@
 #include <limits>
 #include <memory>
 
+#include "tensel/cpu/copy.h"
+#include "tensel/cpu/matrices.h"
 #include "tensel/cpu/norm_kernels.h"
 #include "tensel/runtime/parallel.h"
 
 namespace tensel::cpu {
 namespace {
 
-/// Few enough elements to stay in L1 when they are widened.
-constexpr int64_t kBlockElements = 4096;
-
 /// A dense result, and its input in the same layout, as rows of equal length.
-class Rows {
- public:
-  Rows(const TensorBase& result, const TensorBase& input, int64_t length)
-      : out_(result.impl().data()),
-        in_(elements_like(result, input)),
-        dtype_(result.dtype()),
-        length_(length) {}
+struct Rows {
+  Rows(const TensorBase& result, const TensorBase& input, int64_t row_length)
+      : out(result.impl().data()),
+        in(elements_like(result, input)),
+        length(row_length),
+        bytes(row_length * result.element_size()),
+        kernels(norm_kernels(result.dtype())) {}
 
-  int64_t length() const { return length_; }
-  ScalarType dtype() const { return dtype_; }
-
-  /// Calls `kernel(block, its first row)` on blocks that cover some rows.
-  template <class Kernel>
-  void transform(int64_t first, int64_t last, const Kernel& kernel) const {
-    const int64_t step = is_float16(dtype_) ? ceil_div(kBlockElements, length_) : last - first;
-    for (int64_t row = first; row < last; row += step) {
-      cpu::transform({out_ + offset_of(row), length_, 1}, in_ + offset_of(row), dtype_,
-                     std::min(step, last - row), length_,
-                     [&](const Block& block) { kernel(block, row); });
-    }
+  Block block(int64_t first, int64_t last) const {
+    return {out + first * bytes, in + first * bytes, last - first, length, length};
+  }
+  Moments moments(int64_t first, int64_t last) const {
+    return kernels.row_moments(in + first * bytes, (last - first) * length);
   }
 
-  /// The same for a kernel that only reads, in blocks of at most `step` rows.
-  void read(int64_t first, int64_t last, int64_t step,
-            FunctionRef<void(const Block&)> kernel) const {
-    const Scratch<float> widened(is_float16(dtype_) ? step * length_ : 0);
-    for (int64_t row = first; row < last; row += step) {
-      Block block{nullptr, in_ + offset_of(row), std::min(step, last - row), length_, length_};
-      if (is_float16(dtype_)) {
-        convert_matrix({widened.data(), length_, 1}, kFloat,
-                       {const_cast<void*>(block.in), length_, 1}, dtype_, block.rows, length_);
-        block.in = widened.data();
-      }
-      kernel(block);
-    }
-  }
-
- private:
-  int64_t offset_of(int64_t row) const { return row * length_ * element_size(dtype_); }
-
-  char* out_;
-  const char* in_;
-  ScalarType dtype_;
-  int64_t length_;
+  char* out;
+  const char* in;
+  int64_t length;
+  int64_t bytes;
+  const NormKernels& kernels;
 };
 
 void normalize_trailing(const TensorBase& result, const TensorBase& input, IntList trailing,
                         const TensorBase& weight, const TensorBase& bias, double eps,
                         bool centred) {
   const Rows rows(result, input, product(trailing));
-  const Parameters weights(weight, math_dtype(rows.dtype()));
-  const Parameters biases(bias, math_dtype(rows.dtype()));
-  const NormKernels& kernels = norm_kernels(rows.dtype());
+  const Parameters weights(weight, math_dtype(result.dtype()));
+  const Parameters biases(bias, math_dtype(result.dtype()));
   const int64_t count =
       product(IntList(input.sizes().begin(), input.sizes().end() - trailing.size()));
-  const int64_t grain = result.numel() < 1024 ? count : grain_for(rows.length() + 32);
+  const int64_t grain = result.numel() < 1024 ? count : grain_for(rows.length + 32);
   parallel_for(0, count, grain, [&](int64_t first, int64_t last) {
-    rows.transform(first, last, [&](const Block& block, int64_t /*row*/) {
-      kernels.normalize_rows(block, weights.data(), biases.data(), eps, centred);
-    });
+    rows.kernels.normalize_rows(rows.block(first, last), weights.data(), biases.data(), eps,
+                                centred);
   });
 }
+
+/// An [N, C, ...] result and its input. A row is a pixel if the channels are innermost, and
+/// otherwise a plane.
+struct Channels {
+  Channels(const TensorBase& result, const TensorBase& input)
+      : samples(result.size(0)),
+        count(result.size(1)),
+        area(product(result.sizes().slice(2))),
+        are_innermost(!result.is_contiguous() || area == 1),
+        rows(result, input, are_innermost ? count : area) {}
+
+  int64_t samples;
+  int64_t count;
+  int64_t area;
+  bool are_innermost;
+  Rows rows;
+};
+
+/// The moments of each channel over some pixels. Threads share them in bands, whose number follows
+/// from the sizes alone.
+class PixelMoments {
+ public:
+  PixelMoments(const Rows& rows, int64_t pixels)
+      : rows_(rows),
+        pixels_(pixels),
+        band_(std::max({ceil_div(pixels, 32), grain_for(rows.length), kRun})),
+        bands_(ceil_div(pixels, band_)),
+        partial_(bands_ * rows.length) {}
+
+  void measure(int64_t first_pixel) const {
+    std::uninitialized_fill_n(partial_.data(), bands_ * rows_.length, Moments());
+    parallel_for(0, bands_, 1, [&](int64_t first, int64_t last) {
+      for (int64_t b = first; b < last; ++b) {
+        const int64_t end = first_pixel + std::min(pixels_, (b + 1) * band_);
+        for (int64_t pixel = first_pixel + b * band_; pixel < end; pixel += kRun) {
+          rows_.kernels.column_moments(rows_.block(pixel, std::min(end, pixel + kRun)),
+                                       &partial_[b * rows_.length]);
+        }
+      }
+    });
+  }
+
+  /// Of `count` channels together.
+  Moments of(int64_t channel, int64_t count) const {
+    Moments moments;
+    for (int64_t b = 0; b < bands_; ++b) {
+      for (int64_t c = channel; c < channel + count; ++c)
+        moments.merge(partial_[b * rows_.length + c]);
+    }
+    return moments;
+  }
+
+ private:
+  static constexpr int64_t kRun = 128;
+
+  const Rows& rows_;
+  int64_t pixels_;
+  int64_t band_;
+  int64_t bands_;
+  Scratch<Moments> partial_;
+};
+
+/// What is applied to each channel once it is normalised.
+struct Layer {
+  Layer(ScalarType dtype, const TensorBase& weights, const TensorBase& biases, double epsilon)
+      : weight(weights, math_dtype(dtype)), bias(biases, math_dtype(dtype)), eps(epsilon) {}
+
+  Parameters weight;
+  Parameters bias;
+  double eps;
+};
 
 /// What normalises each channel and then applies its weight and bias.
 template <class T>
 class ChannelAffine {
  public:
-  ChannelAffine(int64_t channels, const Parameters& weight, const Parameters& bias, double eps)
-      : channels_(channels),
-        weight_(static_cast<const T*>(weight.data())),
-        bias_(static_cast<const T*>(bias.data())),
-        eps_(static_cast<T>(eps)),
-        values_(3 * channels) {}
+  ChannelAffine(const Channels& channels, const Layer& layer)
+      : rows_(channels.rows),
+        channels_(channels.count),
+        repeats_(channels.are_innermost && channels_ < 32 && channels.area >= 256 ? 16 : 1),
+        length_(channels_ * repeats_),
+        weight_(static_cast<const T*>(layer.weight.data())),
+        bias_(static_cast<const T*>(layer.bias.data())),
+        eps_(static_cast<T>(layer.eps)),
+        values_(3 * length_) {}
 
   void set(int64_t channel, T mean, T variance) {
-    values_[channel] = mean;
-    values_[channels_ + channel] = (weight_ ? weight_[channel] : 1) / std::sqrt(variance + eps_);
-    values_[2 * channels_ + channel] = bias_ ? bias_[channel] : 0;
+    const T scale = (weight_ ? weight_[channel] : 1) / std::sqrt(variance + eps_);
+    for (int64_t i = channel; i < length_; i += channels_) {
+      values_[i] = mean;
+      values_[length_ + i] = scale;
+      values_[2 * length_ + i] = bias_ ? bias_[channel] : 0;
+    }
   }
   void set(int64_t first, int64_t count, const Moments& moments) {
-    const auto variance = static_cast<T>(moments.squares / moments.count);
+    const auto variance = static_cast<T>(moments.variance());
     for (int64_t c = first; c < first + count; ++c) set(c, static_cast<T>(moments.mean), variance);
   }
 
-  /// For rows that each hold every channel.
-  void apply_to_pixels(const Rows& rows, int64_t first, int64_t last) const {
-    rows.transform(first, last, [&](const Block& block, int64_t /*row*/) {
-      norm_kernels(rows.dtype()).affine_by_column(block, from(0));
-    });
+  void apply_to_pixels(int64_t first, int64_t last) const {
+    if (repeats_ > 1) {
+      Block joined = rows_.block(first, last);
+      joined.rows /= repeats_;
+      joined.columns = joined.stride = length_;
+      rows_.kernels.affine_by_column(joined, from(0));
+      first += joined.rows * repeats_;
+    }
+    rows_.kernels.affine_by_column(rows_.block(first, last), from(0));
   }
-  /// For rows that each hold one channel of a sample.
-  void apply_to_planes(const Rows& rows, int64_t first, int64_t last) const {
+  void apply_to_planes(int64_t first, int64_t last) const {
     while (first < last) {
-      const int64_t sample = first - first % channels_;
-      const int64_t end = std::min(last, sample + channels_);
-      rows.transform(first, end, [&](const Block& block, int64_t row) {
-        norm_kernels(rows.dtype()).affine_by_row(block, from(row - sample));
-      });
+      const int64_t channel = first % channels_;
+      const int64_t end = std::min(last, first - channel + channels_);
+      rows_.kernels.affine_by_row(rows_.block(first, end), from(channel));
       first = end;
     }
   }
@@ -121,124 +172,89 @@ class ChannelAffine {
  private:
   Affine from(int64_t channel) const {
     const T* mean = values_.data() + channel;
-    return {mean, mean + channels_, mean + 2 * channels_};
+    return {mean, mean + length_, mean + 2 * length_};
   }
 
+  const Rows& rows_;
   int64_t channels_;
+  int64_t repeats_;  // Short pixels are joined into rows of whole vectors.
+  int64_t length_;
   const T* weight_;
   const T* bias_;
   T eps_;
   Scratch<T> values_;
 };
 
-/// An [N, C, ...] result and what is applied to its channels.
-struct Channels {
-  Channels(const TensorBase& result, const TensorBase& input, const TensorBase& weights,
-           const TensorBase& biases, double epsilon)
-      : samples(result.size(0)),
-        count(result.size(1)),
-        area(product(result.sizes().slice(2))),
-        are_innermost(!result.is_contiguous() || area == 1),
-        rows(result, input, are_innermost ? count : area),
-        weight(weights, math_dtype(rows.dtype())),
-        bias(biases, math_dtype(rows.dtype())),
-        eps(epsilon) {}
-
-  template <class T>
-  ChannelAffine<T> affine() const {
-    return {count, weight, bias, eps};
-  }
-
-  int64_t samples;
-  int64_t count;
-  int64_t area;
-  bool are_innermost;
-  Rows rows;
-  Parameters weight;
-  Parameters bias;
-  double eps;
-};
-
 template <class T>
-void normalize_with(const Channels& channels, const TensorBase& mean, const TensorBase& variance) {
+void normalize_with(const Channels& channels, const Layer& layer, const TensorBase& mean,
+                    const TensorBase& variance) {
   const Parameters means(mean, dtype_of<T>);
   const Parameters variances(variance, dtype_of<T>);
-  ChannelAffine<T> affine = channels.affine<T>();
+  ChannelAffine<T> affine(channels, layer);
   for (int64_t c = 0; c < channels.count; ++c) {
     affine.set(c, static_cast<const T*>(means.data())[c],
                static_cast<const T*>(variances.data())[c]);
   }
-  const Rows& rows = channels.rows;
   const int64_t count =
       channels.samples * (channels.are_innermost ? channels.area : channels.count);
-  parallel_for(0, count, grain_for(rows.length() + 8), [&](int64_t first, int64_t last) {
-    channels.are_innermost ? affine.apply_to_pixels(rows, first, last)
-                           : affine.apply_to_planes(rows, first, last);
+  parallel_for(0, count, grain_for(channels.rows.length + 8), [&](int64_t first, int64_t last) {
+    channels.are_innermost ? affine.apply_to_pixels(first, last)
+                           : affine.apply_to_planes(first, last);
   });
 }
 
 template <class T>
-void normalize_groups_of_planes(const Channels& channels, int64_t groups) {
-  const Rows& rows = channels.rows;
+void normalize_groups_of_planes(const Channels& channels, const Layer& layer, int64_t groups) {
   const int64_t members = channels.count / groups;
   const int64_t grain = grain_for(2 * members * channels.area + 64);
   parallel_for(0, channels.samples * groups, grain, [&](int64_t first, int64_t last) {
-    ChannelAffine<T> affine = channels.affine<T>();
-    for (int64_t group = first; group < last; ++group) {
-      const int64_t row = group * members;
-      Moments moments;
-      rows.read(row, row + members, ceil_div(kBlockElements, rows.length()),
-                [&](const Block& block) {
-                  moments.merge(
-                      norm_kernels(rows.dtype()).row_moments(block.in, block.rows * block.columns));
-                });
-      affine.set(row % channels.count, members, moments);
-      affine.apply_to_planes(rows, row, row + members);
+    ChannelAffine<T> affine(channels, layer);
+    for (int64_t row = first * members; row < last * members; row += members) {
+      affine.set(row % channels.count, members, channels.rows.moments(row, row + members));
+      affine.apply_to_planes(row, row + members);
     }
   });
 }
 
-/// Threads share the bands of a sample, whose number follows from its size alone.
 template <class T>
-void normalize_groups_of_pixels(const Channels& channels, int64_t groups) {
-  const Rows& rows = channels.rows;
+void normalize_groups_of_pixels(const Channels& channels, const Layer& layer, int64_t groups) {
   const int64_t count = channels.count;
+  const int64_t members = count / groups;
   const int64_t area = channels.area;
-  const int64_t band = std::max({ceil_div(area, 32), grain_for(count), int64_t{64}});
-  const int64_t bands = ceil_div(area, band);
-  const int64_t grain = bands > 1 ? channels.samples : grain_for(2 * count * area + 64);
+  // A few large samples are better shared among threads one at a time.
+  const bool few =
+      channels.samples < int64_t{4} * available_threads() && count * area > 2 * kGrainSize;
+  const int64_t grain = few ? channels.samples : grain_for(2 * count * area + 64);
   parallel_for(0, channels.samples, grain, [&](int64_t first, int64_t last) {
-    ChannelAffine<T> affine = channels.affine<T>();
-    const Scratch<Moments> partial(bands * count);
+    ChannelAffine<T> affine(channels, layer);
+    const PixelMoments moments(channels.rows, area);
     for (int64_t start = first * area; start < last * area; start += area) {
-      std::uninitialized_fill_n(partial.data(), bands * count, Moments());
-      parallel_for(0, bands, 1, [&](int64_t first_band, int64_t last_band) {
-        for (int64_t b = first_band; b < last_band; ++b) {
-          rows.read(start + b * band, start + std::min(area, (b + 1) * band), 128,
-                    [&](const Block& block) {
-                      norm_kernels(rows.dtype()).column_moments(block, &partial[b * count]);
-                    });
-        }
-      });
-      const int64_t members = count / groups;
-      for (int64_t channel = 0; channel < count; channel += members) {
-        Moments moments;
-        for (int64_t b = 0; b < bands; ++b) {
-          for (int64_t c = channel; c < channel + members; ++c)
-            moments.merge(partial[b * count + c]);
-        }
-        affine.set(channel, members, moments);
-      }
+      moments.measure(start);
+      for (int64_t c = 0; c < count; c += members) affine.set(c, members, moments.of(c, members));
       parallel_for(start, start + area, grain_for(count),
-                   [&](int64_t from, int64_t to) { affine.apply_to_pixels(rows, from, to); });
+                   [&](int64_t from, int64_t to) { affine.apply_to_pixels(from, to); });
     }
   });
 }
 
-template <class T>
-void normalize_groups(const Channels& channels, int64_t groups) {
-  channels.are_innermost ? normalize_groups_of_pixels<T>(channels, groups)
-                         : normalize_groups_of_planes<T>(channels, groups);
+/// Calls `take(channel, its moments over the batch)`, perhaps on several threads at once.
+void measure_channels(const Channels& channels, FunctionRef<void(int64_t, const Moments&)> take) {
+  const int64_t pixels = channels.samples * channels.area;
+  if (channels.are_innermost) {
+    const PixelMoments moments(channels.rows, pixels);
+    moments.measure(0);
+    for (int64_t c = 0; c < channels.count; ++c) take(c, moments.of(c, 1));
+    return;
+  }
+  parallel_for(0, channels.count, grain_for(pixels), [&](int64_t first, int64_t last) {
+    for (int64_t c = first; c < last; ++c) {
+      Moments moments;
+      for (int64_t row = c; row < channels.samples * channels.count; row += channels.count) {
+        moments.merge(channels.rows.moments(row, row + 1));
+      }
+      take(c, moments);
+    }
+  });
 }
 
 }  // namespace
@@ -259,17 +275,38 @@ void rms_norm(const TensorBase& result, const TensorBase& input, IntList normali
 void group_norm(const TensorBase& result, const TensorBase& input, int64_t num_groups,
                 const TensorBase& weight, const TensorBase& bias, double eps,
                 bool /*cudnn_enabled*/) {
-  const Channels channels(result, input, weight, bias, eps);
-  (input.dtype() == kDouble ? normalize_groups<double> : normalize_groups<float>)(channels,
-                                                                                  num_groups);
+  const Channels channels(result, input);
+  const Layer layer(input.dtype(), weight, bias, eps);
+  visit_float_or_double(math_dtype(input.dtype()), [&]<class T>() {
+    channels.are_innermost ? normalize_groups_of_pixels<T>(channels, layer, num_groups)
+                           : normalize_groups_of_planes<T>(channels, layer, num_groups);
+  });
+}
+
+std::tuple<TensorBase, TensorBase> channel_moments(const TensorBase& input) {
+  const bool channels_last = input.is_contiguous(input.dim() == 4 ? MemoryFormat::ChannelsLast
+                                                                  : MemoryFormat::ChannelsLast3d);
+  const TensorBase dense = channels_last ? input : packed(input, input.dtype());
+  const Channels channels(dense, dense);
+  const ScalarType dtype = math_dtype(input.dtype());
+  TensorBase mean = allocate(channels.count, dtype, input.device());
+  TensorBase variance = allocate(channels.count, dtype, input.device());
+  visit_float_or_double(dtype, [&]<class T>() {
+    measure_channels(channels, [&](int64_t channel, const Moments& moments) {
+      mean.data_ptr<T>()[channel] = static_cast<T>(moments.mean);
+      variance.data_ptr<T>()[channel] = static_cast<T>(moments.variance());
+    });
+  });
+  return {std::move(mean), std::move(variance)};
 }
 
 void normalize_channels(const TensorBase& result, const TensorBase& input, const TensorBase& mean,
                         const TensorBase& variance, const TensorBase& weight,
                         const TensorBase& bias, double eps) {
-  const Channels channels(result, input, weight, bias, eps);
-  (input.dtype() == kDouble ? normalize_with<double> : normalize_with<float>)(channels, mean,
-                                                                              variance);
+  const Channels channels(result, input);
+  const Layer layer(input.dtype(), weight, bias, eps);
+  visit_float_or_double(math_dtype(input.dtype()),
+                        [&]<class T>() { normalize_with<T>(channels, layer, mean, variance); });
 }
 
 }  // namespace tensel::cpu

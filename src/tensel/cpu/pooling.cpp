@@ -1,6 +1,7 @@
 #include "tensel/ops/kernels/pooling.h"
 
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "tensel/core/visit_dtype.h"
@@ -17,25 +18,84 @@ ScalarType pooling_dtype(ScalarType dtype) {
   return element_size(dtype) == 8 ? dtype : kFloat;
 }
 
-/// Every plane is pooled alike, so one line runs through all of a tile's.
+Scalar lowest_of(ScalarType dtype) {
+  return visit_dtype(dtype, []<class T>() {
+    if constexpr (std::is_integral_v<T>) return Scalar(std::numeric_limits<T>::min());
+    return Scalar(-std::numeric_limits<double>::infinity());
+  });
+}
+
+/// Every plane is pooled alike, so one line runs through all of a tile's if they are spaced alike.
 Taps through_all_planes(const SlidingTile& tile) {
   Taps taps = tile.taps;
-  taps.length += (tile.groups.size() - 1) * tile.plane_size;
+  if (tile.spacing == tile.plane_size) {
+    taps.length += (tile.groups.size() - 1) * tile.plane_size;
+  } else {
+    taps.outputs = tile.groups.size();
+    taps.advance = tile.plane_size;
+  }
   return taps;
 }
 
-void pool(const TensorBase& result, const TensorBase& self, const Window& window,
-          const Scalar& fill, FunctionRef<void(const PixelRun&)> pixel_kernel,
-          FunctionRef<void(const SlidingTile&)> kernel) {
-  Images output(result, window.rank);
-  Images input(self, window.rank);
-  if (has_long_pixels(output, input)) return slide_over_pixels(output, input, window, pixel_kernel);
-  if (output.has_flat_channels() && input.has_flat_channels()) {
-    output.flatten_channels();
-    input.flatten_channels();
+/// A pooling's images. Where they can, planes follow one another as those of a single sample.
+struct Pooling {
+  Pooling(const TensorBase& result, const TensorBase& self, IntList packed)
+      : window(Window::unpack(packed)),
+        output(result, window.rank),
+        input(self, window.rank),
+        dtype(pooling_dtype(self.dtype())),
+        by_pixels(has_long_pixels(output, input)),
+        is_tiny(result.numel() <= 64 && self.numel() <= 256 && is_floating(input.dtype)) {
+    if (!by_pixels && output.has_flat_channels() && input.has_flat_channels()) {
+      output.flatten_channels();
+      input.flatten_channels();
+    }
   }
-  slide(output, input, window, input.channels, pooling_dtype(self.dtype()), fill, kernel);
-}
+
+  void run(const Scalar& fill, FunctionRef<void(const PixelRun&)> pixel_kernel,
+           FunctionRef<void(const SlidingTile&)> tile_kernel) const {
+    by_pixels ? slide_over_pixels(output, input, window, dtype, pixel_kernel)
+              : slide(output, input, window, input.channels, dtype, fill, tile_kernel);
+  }
+
+  /// Folds each window one element at a time, and divides by `divisor(row, column)`.
+  template <class Combine, class Divisor>
+  void run_tiny(double identity, Combine combine, Divisor divisor) const {
+    visit_dtype<kFloatingDtypes>(input.dtype, [&]<class S>() {
+      using T = MathType<S>;
+      const auto& [rank, y, x] = window;
+      for (int64_t row = 0; row < output.height; ++row) {
+        const Span ys = y.taps_inside(row);
+        for (int64_t column = 0; column < output.width; ++column) {
+          const Span xs = x.taps_inside(column);
+          const auto count = static_cast<T>(divisor(row, column));
+          for (int64_t sample = 0; sample < output.samples; ++sample) {
+            const auto* in = reinterpret_cast<const S*>(input.at(sample, 0));
+            auto* out = reinterpret_cast<S*>(output.at(sample, 0, row, column));
+            for (int64_t c = 0; c < output.channels; ++c) {
+              auto total = static_cast<T>(identity);
+              for (int64_t ty = ys.first; ty < ys.last; ++ty) {
+                const S* line =
+                    in + c * input.channel_stride + y.position(row, ty) * input.row_stride;
+                for (int64_t tx = xs.first; tx < xs.last; ++tx)
+                  total = combine(total,
+                                  convert<T>(line[x.position(column, tx) * input.column_stride]));
+              }
+              out[c * output.channel_stride] = convert<S>(total / count);
+            }
+          }
+        }
+      }
+    });
+  }
+
+  Window window;
+  Images output;
+  Images input;
+  ScalarType dtype;  ///< That the kernels work in.
+  bool by_pixels;
+  bool is_tiny;  ///< Whether setting up vectors would take longer than the work.
+};
 
 /// How many taps of output `o` count towards its mean.
 int64_t counted_taps(const Axis& axis, int64_t o, bool with_padding) {
@@ -64,7 +124,7 @@ void divide_sums(const SlidingTile& tile, const Window& window, bool with_paddin
     for (int64_t c = 0; c < count; ++c) divisors[r * tile.pitch + c] = height * widths[c];
   }
   for (int64_t plane = 0; plane < tile.groups.size(); ++plane) {
-    T* sums = static_cast<T*>(tile.taps.out) + plane * tile.plane_size;
+    T* sums = static_cast<T*>(tile.taps.out) + plane * tile.spacing;
 #pragma omp simd
     for (int64_t i = 0; i < length; ++i) {
       if constexpr (std::is_integral_v<T>) {
@@ -77,87 +137,151 @@ void divide_sums(const SlidingTile& tile, const Window& window, bool with_paddin
   }
 }
 
-/// The first largest element of each window of a plane, or its last NaN.
+/// Finds maxima, and turns the taps that won into positions in the flattened plane.
 template <class T>
-void locate_maxima(const Images& output, const Images& input, const Window& window, int64_t sample,
-                   int64_t channel) {
-  const auto* in = reinterpret_cast<const T*>(input.at(sample, channel));
-  auto* out = reinterpret_cast<int64_t*>(output.at(sample, channel));
-  for (int64_t row = 0; row < output.height; ++row) {
-    const Span ys = window.y.taps_inside(row);
-    for (int64_t column = 0; column < output.width; ++column) {
-      const Span xs = window.x.taps_inside(column);
-      int64_t place = -1;
-      MathType<T> best = 0;
-      for (int64_t ty = ys.first; ty < ys.last; ++ty) {
-        const int64_t y = window.y.position(row, ty);
-        for (int64_t tx = xs.first; tx < xs.last; ++tx) {
-          const int64_t x = window.x.position(column, tx);
-          const auto value =
-              static_cast<MathType<T>>(in[y * input.row_stride + x * input.column_stride]);
-          const bool wins = (place < 0) | (value > best) | std::isnan(value);
-          best = wins ? value : best;
-          place = wins ? y * input.width + x : place;
-        }
-      }
-      out[row * output.row_stride + column * output.column_stride] = place;
+class Argmax {
+ public:
+  Argmax(const Pooling& pooling, const Images& indices)
+      : pooling_(pooling),
+        y_(pooling.window.y),
+        x_(pooling.window.x),
+        indices_(indices),
+        floor_(lowest_of(pooling.input.dtype)) {}
+
+  void run() const {
+    pooling_.run(
+        floor_, [&](const PixelRun& run) { locate(run); },
+        [&](const SlidingTile& tile) { locate(tile); });
+  }
+
+ private:
+  /// Of the first element in the window that is not padding, which wins if no other does.
+  int64_t first_position(int64_t row, int64_t column) const {
+    const Span ys = y_.taps_inside(row);
+    const Span xs = x_.taps_inside(column);
+    if (ys.size() == 0 || xs.size() == 0) return -1;
+    return y_.position(row, ys.first) * x_.input + x_.position(column, xs.first);
+  }
+
+  /// Of a tap of output (`row`, `column`), if that is inside the input.
+  int64_t position(int64_t row, int64_t column, int64_t ty, int64_t tx) const {
+    return static_cast<int64_t>(static_cast<uint64_t>(y_.position(row, ty)) * x_.input +
+                                x_.position(column, tx));
+  }
+
+  void locate(const PixelRun& run) const {
+    const Taps& taps = run.taps;
+    const Scratch<T> winners(taps.outputs * taps.length);
+    argmax_taps(dtype_of<T>, taps, floor_, winners.data());
+    const Scratch<int64_t> positions(taps.starts[1] + 1);  // Of tap -1 and the others.
+    positions[0] = first_position(run.row, run.column);
+    for (int64_t t = 0; t < taps.starts[1]; ++t) {
+      const int64_t number = run.tap_numbers[t];
+      positions[t + 1] = position(run.row, run.column, number / x_.taps, number % x_.taps);
+    }
+    auto* out = reinterpret_cast<int64_t*>(indices_.at(run.sample, 0, run.row, run.column));
+    const T* winner = winners.data();
+    for (int64_t o = 0; o < taps.outputs; ++o) {
+      const int64_t shift = o * x_.stride;
+      for (const T* end = winner + taps.length; winner < end; ++winner)
+        *out++ = positions[static_cast<int64_t>(*winner) + 1] + shift;
     }
   }
-}
+
+  void locate(const SlidingTile& tile) const {
+    const Scratch<T> winners(tile.groups.size() * tile.spacing);
+    argmax_taps(dtype_of<T>, through_all_planes(tile), floor_, winners.data());
+    const Scratch<uint64_t> positions(pooling_.window.taps());  // For the first output. They wrap.
+    for (int64_t ty = 0; ty < y_.taps; ++ty) {
+      for (int64_t tx = 0; tx < x_.taps; ++tx)
+        positions[ty * x_.taps + tx] = position(0, 0, ty, tx);
+    }
+    const int64_t step = indices_.column_stride;
+    const uint64_t stride = x_.stride;
+    for (int64_t plane = 0; plane < tile.groups.size(); ++plane) {
+      for (int64_t row = tile.rows.first; row < tile.rows.last; ++row) {
+        const T* winner = &winners[plane * tile.spacing + (row - tile.rows.first) * tile.pitch];
+        auto* out =
+            reinterpret_cast<int64_t*>(indices_.at(tile.sample, tile.groups.first + plane, row));
+        const uint64_t shift = static_cast<uint64_t>(row * y_.stride) * x_.input;
+        for (auto [column, end] = tile.columns; column < end; ++column) {
+          const auto tap = static_cast<int64_t>(*winner++);
+          out[column * step] = tap < 0
+                                   ? first_position(row, column)
+                                   : static_cast<int64_t>(positions[tap] + shift + column * stride);
+        }
+      }
+    }
+  }
+
+  const Pooling& pooling_;
+  const Axis& y_;
+  const Axis& x_;
+  Images indices_;
+  Scalar floor_;
+};
+
+constexpr DtypeSet kPoolingDtypes = DtypeSet::of(kFloat, kDouble, kLong);
 
 }  // namespace
 
 void window_maxima(const TensorBase& result, const TensorBase& self, IntList window) {
-  const Scalar lowest = visit_dtype(self.dtype(), []<class T>() {
-    if constexpr (std::is_integral_v<T>) return Scalar(std::numeric_limits<T>::min());
-    return Scalar(-std::numeric_limits<double>::infinity());
-  });
-  pool(
-      result, self, Window::unpack(window), lowest,
-      [&](const PixelRun& run) { max_taps(self.dtype(), run.taps); },
-      [&](const SlidingTile& tile) {
-        max_taps(pooling_dtype(self.dtype()), through_all_planes(tile));
-      });
+  const Pooling pooling(result, self, window);
+  if (pooling.is_tiny) {
+    return pooling.run_tiny(
+        -std::numeric_limits<double>::infinity(),
+        [](auto best, auto value) { return std::isnan(value) ? value : std::max(best, value); },
+        [](int64_t /*row*/, int64_t /*column*/) { return 1; });
+  }
+  pooling.run(
+      lowest_of(self.dtype()), [&](const PixelRun& run) { max_taps(pooling.dtype, run.taps); },
+      [&](const SlidingTile& tile) { max_taps(pooling.dtype, through_all_planes(tile)); });
 }
 
 void window_means(const TensorBase& result, const TensorBase& self, IntList window,
                   bool count_include_pad, std::optional<int64_t> divisor) {
-  const Window unpacked = Window::unpack(window);
-  const ScalarType dtype = pooling_dtype(self.dtype());
-  const auto average_pixels = [&](const PixelRun& run) {
-    const int64_t count = counted_taps(unpacked.y, run.row, count_include_pad) *
-                          counted_taps(unpacked.x, run.column, count_include_pad);
-    sum_taps(dtype, run.taps, static_cast<double>(divisor.value_or(count)));
+  Pooling pooling(result, self, window);
+  const Axis& y = pooling.window.y;
+  const Axis& x = pooling.window.x;
+  const auto divisor_at = [&](int64_t row, int64_t column) {
+    return static_cast<double>(divisor.value_or(counted_taps(y, row, count_include_pad) *
+                                                counted_taps(x, column, count_include_pad)));
   };
+  if (pooling.is_tiny) return pooling.run_tiny(0, std::plus(), divisor_at);
+  const ScalarType dtype = pooling.dtype;
   const auto is_uniform = [&](const Axis& axis) {
     return counted_taps(axis, 0, count_include_pad) == axis.taps &&
            counted_taps(axis, axis.output - 1, count_include_pad) == axis.taps;
   };
-  const bool has_one_divisor =
-      dtype != kLong && (divisor || (is_uniform(unpacked.y) && is_uniform(unpacked.x)));
-  pool(result, self, unpacked, 0, average_pixels, [&](const SlidingTile& tile) {
-    if (has_one_divisor)
-      return sum_taps(dtype, through_all_planes(tile),
-                      static_cast<double>(divisor.value_or(unpacked.taps())));
-    sum_taps(dtype, through_all_planes(tile));
-    visit_dtype<DtypeSet::of(kFloat, kDouble, kLong)>(
-        dtype, [&]<class T>() { divide_sums<T>(tile, unpacked, count_include_pad, divisor); });
-  });
+  // Only divide_sums divides integers.
+  pooling.by_pixels &= dtype != kLong;
+  const bool has_one_divisor = dtype != kLong && (divisor || (is_uniform(y) && is_uniform(x)));
+  pooling.run(
+      0, [&](const PixelRun& run) { sum_taps(dtype, run.taps, divisor_at(run.row, run.column)); },
+      [&](const SlidingTile& tile) {
+        if (has_one_divisor) return sum_taps(dtype, through_all_planes(tile), divisor_at(0, 0));
+        sum_taps(dtype, through_all_planes(tile));
+        visit_dtype<kPoolingDtypes>(dtype, [&]<class T>() {
+          divide_sums<T>(tile, pooling.window, count_include_pad, divisor);
+        });
+      });
 }
 
-void window_argmax(const TensorBase& result, const TensorBase& self, IntList window) {
-  const Window unpacked = Window::unpack(window);
-  const Images output(result, unpacked.rank);
-  const Images input(self, unpacked.rank);
-  const int64_t grain =
-      grain_for(output.height * output.width * std::min(unpacked.taps(), kGrainSize));
-  parallel_for(0, output.samples * output.channels, grain, [&](int64_t first, int64_t last) {
-    for (int64_t plane = first; plane < last; ++plane) {
-      visit_dtype<kNumericDtypes>(self.dtype(), [&]<class T>() {
-        locate_maxima<T>(output, input, unpacked, plane / output.channels, plane % output.channels);
-      });
-    }
-  });
+std::tuple<TensorBase, TensorBase> window_argmax(const TensorBase& self, IntList window) {
+  const Spec spec = shape::window_maxima_shape(self, window);
+  const DimVector strides = spec.strides.empty() ? packed_strides(spec.sizes) : spec.strides;
+  TensorBase maxima = allocate(spec.sizes, strides, spec.dtype, self.device());
+  TensorBase indices = allocate(spec.sizes, strides, kLong, self.device());
+  if (maxima.numel() == 0) return {maxima, indices};
+  Pooling pooling(maxima, self, window);
+  // The kernel numbers the taps in its own dtype.
+  if (pooling.dtype == kFloat && pooling.window.taps() > (1 << 24)) pooling.dtype = kDouble;
+  Images positions = pooling.output;
+  positions.data = indices.impl().data();
+  positions.dtype = kLong;
+  visit_dtype<kPoolingDtypes>(pooling.dtype,
+                              [&]<class T>() { Argmax<T>(pooling, positions).run(); });
+  return {std::move(maxima), std::move(indices)};
 }
 
 void adaptive_means(const TensorBase& result, const TensorBase& self, int64_t /*height*/,

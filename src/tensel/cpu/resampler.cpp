@@ -2,8 +2,11 @@
 // horizontal pass a band of rows is transposed, so that each pixel becomes a line.
 #include "tensel/cpu/resampler.h"
 
+#include <cstring>
+
 #include "tensel/cpu/filter_table.h"
 #include "tensel/cpu/images.h"
+#include "tensel/cpu/matrices.h"
 #include "tensel/cpu/tap_kernels.h"
 #include "tensel/runtime/parallel.h"
 
@@ -14,15 +17,39 @@ constexpr int64_t kBand = 32;
 /// How much of a band is transposed at once, to stay in L1.
 constexpr int64_t kChunkBytes = 16384;
 
-/// What all threads share. A plane is one channel, or all of them where they are interleaved.
+/// The bytes of each pixel of a stack of small planes, and the most pixels in and out.
+constexpr int64_t kStackBytes = 128;
+constexpr int64_t kStackPixels = 1536;
+
+enum class Order : uint8_t { RowsFirst, ColumnsFirst, AtOnce };
+
+/// What all threads share. A plane is one channel, or several whose elements are interleaved.
 struct Resampling {
   Resampling(const TensorBase& result, const TensorBase& source, Filter filter,
              std::optional<double> y_scale, std::optional<double> x_scale)
       : output(result, 2),
         input(source, 2),
         dtype(math_dtype(input.dtype)),
+        from(input.dtype),
         y(filter, input.dtype, input.height, output.height, y_scale),
         x(filter, input.dtype, input.width, output.width, x_scale) {
+    choose_planes();
+    const int64_t pixel_bytes = depth * element_size(dtype);
+    band = pixel_bytes >= 64 ? 1 : dtype == kByte ? 2 * kBand : kBand;
+    // Bytes are rounded after each pass, so they keep to PyTorch's order.
+    const bool reads_in_place =
+        dtype != kByte && from == dtype && (stacks || input.column_stride == 1);
+    const bool shrinks = output.height < input.height;
+    const bool writes_in_place = stacks || output.column_stride == 1;
+    if (reads_in_place && writes_in_place && y.most_taps * x.most_taps <= 4 &&
+        pixel_bytes >= (shrinks ? 32 : 512)) {
+      order = Order::AtOnce;
+    } else if (reads_in_place && shrinks) {
+      order = Order::ColumnsFirst;
+    }
+  }
+
+  void choose_planes() {
     const auto interleaves = [](const Images& images) {
       return images.channel_stride == 1 &&
              (images.width == 1 || images.column_stride == images.channels);
@@ -30,21 +57,38 @@ struct Resampling {
     if (interleaves(input) && interleaves(output)) {
       depth = input.channels;
       input.column_stride = output.column_stride = 1;
+      return;
     }
+    if (input.has_flat_channels() && output.has_flat_channels()) {
+      input.flatten_channels();
+      output.flatten_channels();
+    }
+    const int64_t pixels = input.height * input.width + output.height * output.width;
+    const int64_t width = element_size(dtype);
+    stacks = pixels <= kStackPixels && input.channels * width >= kStackBytes / 2;
+    if (!stacks) return;
+    depth = std::min(kStackBytes / width, input.channels);
+    from = dtype;
   }
+
+  int64_t planes_per_sample() const { return ceil_div(input.channels, depth); }
 
   /// A plane's rows, whose elements run through the channels of each pixel.
   Matrix plane_of(const Images& images, int64_t plane) const {
-    const int64_t planes = images.channels / depth;
+    const int64_t planes = planes_per_sample();
     return {images.at(plane / planes, plane % planes), images.row_stride, images.column_stride};
   }
 
   Images output;
   Images input;
   ScalarType dtype;  ///< Of the sums.
+  ScalarType from;   ///< Of the planes.
   FilterTable y;
   FilterTable x;
   int64_t depth = 1;
+  bool stacks = false;  ///< Whether planes are interleaved copies of small channels.
+  int64_t band;
+  Order order = Order::RowsFirst;
 };
 
 class Worker {
@@ -54,9 +98,81 @@ class Worker {
         width_(element_size(all.dtype)),
         in_length_(all.input.width * all.depth),
         out_length_(all.output.width * all.depth),
-        band_(all.depth * width_ >= 128 ? 1
-              : width_ == 1             ? 2 * kBand
-                                        : kBand) {}
+        band_(all.band) {}
+
+  /// Computes rows [first, last) of a plane.
+  void resize(const Matrix& out, const Matrix& in, int64_t first, int64_t last) {
+    switch (all_.order) {
+      case Order::RowsFirst: return stretch_then_blend(out, in, first, last);
+      case Order::ColumnsFirst: return shrink_then_stretch(out, in, first, last);
+      case Order::AtOnce: return blend_pixels(out, in, first, last);
+    }
+  }
+
+  void resize_stack(int64_t plane) {
+    const Images& input = all_.input;
+    const Images& output = all_.output;
+    const int64_t sample = plane / all_.planes_per_sample();
+    const int64_t channel = plane % all_.planes_per_sample() * all_.depth;
+    const int64_t channels = std::min(all_.depth, input.channels - channel);
+    const Matrix in = rows_in(stack_in_, input.height, in_length_);
+    const Matrix out = rows_in(stack_out_, output.height, out_length_);
+    if (channels < all_.depth)
+      std::memset(in.data, 0, static_cast<size_t>(input.height * in_length_ * width_));
+    convert_box({in.data, all_.dtype, {1, in_length_, all_.depth}},
+                input.box(sample, channel, 0, 0), {channels, input.height, input.width});
+    resize(out, in, 0, output.height);
+    convert_box(output.box(sample, channel, 0, 0),
+                {out.data, all_.dtype, {1, out_length_, all_.depth}},
+                {channels, output.height, output.width});
+  }
+
+  /// The horizontal pass alone, for rows [first, last).
+  void stretch_rows(const Matrix& out, const Matrix& in, int64_t first, int64_t last) {
+    const ScalarType dtype = all_.from;
+    for (; first < last; first += band_) {
+      stretch(row_of(out, dtype, first), dtype, row_of(in, dtype, first), dtype,
+              std::min(band_, last - first));
+    }
+  }
+
+ private:
+  /// Both passes as one sum, for long pixels with few taps.
+  void blend_pixels(const Matrix& out, const Matrix& in, int64_t first, int64_t last) {
+    const FilterTable& y = all_.y;
+    const FilterTable& x = all_.x;
+    const int64_t pixels = all_.output.width;
+    const int64_t most = y.most_taps * x.starts[pixels];
+    auto* starts =
+        static_cast<int64_t*>(lists_.reserve((pixels + 1 + most) * int64_t{sizeof(int64_t)}));
+    int64_t* offsets = starts + pixels + 1;
+    visit_float_or_double(all_.dtype, [&]<class T>() {
+      auto* weights = static_cast<T*>(sums_.reserve(most * width_));
+      const auto* across = static_cast<const T*>(x.weights);
+      int64_t listed = 0;  // The vertical taps that the offsets are for.
+      for (int64_t row = first; row < last; ++row) {
+        const int64_t count = y.starts[row + 1] - y.starts[row];
+        if (count != listed) {
+          listed = count;
+          for (int64_t o = 0; o <= pixels; ++o) starts[o] = x.starts[o] * count;
+          for (int64_t t = 0; t < x.starts[pixels]; ++t) {
+            for (int64_t i = 0; i < count; ++i)
+              offsets[t * count + i] = i * in.row_stride + x.indices[t] * all_.depth;
+          }
+        }
+        for (int64_t i = 0; i < count; ++i) {
+          const T down = static_cast<const T*>(y.weights)[y.starts[row] + i];
+          for (int64_t t = 0, end = x.starts[pixels]; t < end; ++t)
+            weights[t * count + i] = down * across[t];
+        }
+        weigh_taps(
+            all_.dtype,
+            {row_of(out, all_.dtype, row).data, row_of(in, all_.dtype, y.first_input(row)).data,
+             all_.depth, pixels, starts, offsets},
+            weights);
+      }
+    });
+  }
 
   /// The faster order when rows become fewer.
   void shrink_then_stretch(const Matrix& out, const Matrix& in, int64_t first, int64_t last) {
@@ -66,7 +182,7 @@ class Worker {
       const FilterTable& y = all_.y;
       weigh(y,
             {band.data, in.data, in_length_, count, y.starts + first, y.indices, 0, in.row_stride});
-      stretch(row_of(out, all_.output.dtype, first), all_.output.dtype, band, all_.dtype, count);
+      stretch(row_of(out, all_.from, first), all_.from, band, all_.dtype, count);
     }
   }
 
@@ -76,37 +192,52 @@ class Worker {
     const int64_t capacity = (ceil_div(y.most_taps, band_) + 1) * band_;
     const Matrix ring = rows_in(ring_, capacity, out_length_);
     const int64_t first_tap = y.starts[first];
-    // Each input row that is read, and the place in the ring of each tap's.
-    auto* rows = static_cast<int64_t*>(
-        lists_.reserve(2 * (y.starts[last] - first_tap) * int64_t{sizeof(int64_t)}));
-    int64_t* places = rows + y.starts[last] - first_tap;
-    int64_t needed = 0;
-    for (int64_t t = first_tap; t < y.starts[last]; ++t) {
-      if (needed == 0 || y.indices[t] > rows[needed - 1]) rows[needed++] = y.indices[t];
-      places[t - first_tap] = (needed - 1 - (rows[needed - 1] - y.indices[t])) % capacity;
+    const int64_t taps = y.starts[last] - first_tap;
+    // Each input row that is read, the place in the ring of each tap's, and each output's first
+    // tap.
+    auto* rows = static_cast<int64_t*>(lists_.reserve((3 * taps + 1) * int64_t{sizeof(int64_t)}));
+    int64_t* places = rows + taps;
+    int64_t* starts = places + taps;
+    if (listed_ != Span{first, last}) {
+      listed_ = {first, last};
+      needed_ = 0;
+      for (int64_t t = 0, next = 0; t < taps; ++t) {
+        const int64_t row = y.indices[first_tap + t];
+        if (needed_ == 0 || row > rows[needed_ - 1]) {
+          rows[needed_++] = row;
+          next = next == capacity ? 1 : next + 1;
+        }
+        const int64_t place = next - 1 - (rows[needed_ - 1] - row);
+        places[t] = place < 0 ? place + capacity : place;
+      }
+      for (int64_t o = first; o <= last; ++o) starts[o - first] = y.starts[o] - first_tap;
     }
 
-    const bool is_direct = all_.output.dtype == all_.dtype && out.column_stride == 1;
-    const Matrix sums = rows_in(band_rows_, is_direct ? 0 : 1, out_length_);
-    int64_t done = 0;
-    for (int64_t o = first; o < last; ++o) {
+    const bool is_direct = all_.from == all_.dtype && out.column_stride == 1 &&
+                           (out.row_stride == out_length_ || last - first == 1);
+    const int64_t most_rows =
+        is_direct ? last : std::max<int64_t>(kChunkBytes / (out_length_ * width_), 1);
+    const Matrix sums = rows_in(band_rows_, is_direct ? 0 : most_rows, out_length_);
+    for (int64_t o = first, done = 0; o < last;) {
       while (done == 0 || rows[done - 1] < y.last_input(o)) {
-        const int64_t count = std::min(band_, needed - done);
+        const int64_t count = std::min(band_, needed_ - done);
         stretch(row_of(ring, all_.dtype, done % capacity), all_.dtype,
-                gather(in, rows + done, count), all_.input.dtype, count);
+                gather(in, rows + done, count), all_.from, count);
         done += count;
       }
-      const Matrix target = row_of(out, all_.output.dtype, o);
-      const int64_t starts[] = {y.starts[o] - first_tap, y.starts[o + 1] - first_tap};
+      int64_t ready = 1;
+      while (ready < most_rows && o + ready < last && y.last_input(o + ready) <= rows[done - 1])
+        ++ready;
+      const Matrix target = row_of(out, all_.from, o);
       weigh(y,
-            {is_direct ? target.data : sums.data, ring.data, out_length_, 1, starts, places, 0,
-             out_length_},
+            {is_direct ? target.data : sums.data, ring.data, out_length_, ready,
+             starts + (o - first), places, 0, out_length_},
             first_tap);
-      if (!is_direct) convert_matrix(target, all_.output.dtype, sums, all_.dtype, 1, out_length_);
+      if (!is_direct) convert_matrix(target, all_.from, sums, all_.dtype, ready, out_length_);
+      o += ready;
     }
   }
 
- private:
   static Matrix row_of(const Matrix& matrix, ScalarType dtype, int64_t row, int64_t column = 0) {
     return part_of(matrix, element_size(dtype), 0, row, column);
   }
@@ -124,7 +255,7 @@ class Worker {
 
   /// Rising rows of the input as one matrix.
   Matrix gather(const Matrix& in, const int64_t* rows, int64_t count) {
-    const ScalarType dtype = all_.input.dtype;
+    const ScalarType dtype = all_.from;
     if (rows[count - 1] - rows[0] == count - 1) return row_of(in, dtype, rows[0]);
     const Matrix copy = rows_in(gathered_, count, in_length_);
     for (int64_t r = 0; r < count; ++r) {
@@ -175,7 +306,9 @@ class Worker {
   int64_t in_length_;
   int64_t out_length_;
   int64_t band_;
-  Buffer band_rows_, ring_, lists_, gathered_, lines_, sums_;
+  Span listed_{};  // The outputs that lists_ is for, and how many rows they read.
+  int64_t needed_ = 0;
+  Buffer band_rows_, ring_, lists_, gathered_, lines_, sums_, stack_in_, stack_out_;
 };
 
 }  // namespace
@@ -183,22 +316,32 @@ class Worker {
 void resample(const TensorBase& result, const TensorBase& input, Filter filter,
               std::optional<double> y_scale, std::optional<double> x_scale) {
   const Resampling all(result, input, filter, y_scale, x_scale);
+  const int64_t planes = all.input.samples * all.planes_per_sample();
   const int64_t height = all.output.height;
-  // Bytes are rounded after each pass, so they keep to PyTorch's order.
-  const bool shrinks = height < all.input.height && all.dtype != kByte &&
-                       all.input.dtype == all.dtype && all.input.column_stride == 1;
-  const int64_t length = all.output.width * all.depth;
-  const int64_t work = length + std::min(all.input.width * all.depth, kGrainSize) *
-                                    std::min(all.y.most_taps, kGrainSize);
-  parallel_for(0, result.numel() / length, grain_for(work), [&](int64_t row, int64_t last) {
+  const int64_t work =
+      all.output.width * all.depth +
+      std::min(all.input.width * all.depth, kGrainSize) * std::min(all.y.most_taps, kGrainSize);
+  if (all.stacks) {
+    return parallel_for(0, planes, grain_for(work * height), [&](int64_t first, int64_t last) {
+      Worker worker(all);
+      for (; first < last; ++first) worker.resize_stack(first);
+    });
+  }
+  if (height == 1 && all.input.height == 1 && all.input.samples == 1 && all.depth == 1) {
+    const auto as_rows = [](const Images& images) {
+      return Matrix{images.data, images.channel_stride, images.column_stride};
+    };
+    return parallel_for(0, planes, grain_for(work), [&](int64_t first, int64_t last) {
+      Worker(all).stretch_rows(as_rows(all.output), as_rows(all.input), first, last);
+    });
+  }
+  parallel_for(0, planes * height, grain_for(work), [&](int64_t row, int64_t last) {
     Worker worker(all);
     while (row < last) {
-      const Matrix out = all.plane_of(all.output, row / height);
-      const Matrix in = all.plane_of(all.input, row / height);
       const int64_t first = row % height;
       const int64_t end = std::min(height, first + last - row);
-      shrinks ? worker.shrink_then_stretch(out, in, first, end)
-              : worker.stretch_then_blend(out, in, first, end);
+      worker.resize(all.plane_of(all.output, row / height), all.plane_of(all.input, row / height),
+                    first, end);
       row += end - first;
     }
   });

@@ -10,59 +10,53 @@
 namespace tensel::cpu {
 namespace {
 
-/// The input position nearest to each output, found in float as PyTorch does.
-void find_nearest(int64_t* positions, int64_t inputs, int64_t outputs,
-                  std::optional<double> scale) {
+/// The input position nearest to each output's corner or `centre`, found in float as PyTorch does.
+void find_nearest(int64_t* positions, int64_t inputs, int64_t outputs, std::optional<double> scale,
+                  bool centre) {
   const float ratio = source_ratio<float>(inputs, outputs, scale, false);
   for (int64_t o = 0; o < outputs; ++o) {
-    const float position = static_cast<float>(o) * ratio;
+    const float position = (static_cast<float>(o) + (centre ? 0.5F : 0)) * ratio;
     positions[o] =
         position < static_cast<float>(inputs - 1) ? static_cast<int64_t>(position) : inputs - 1;
   }
 }
 
-/// Makes a row of the output, whose pixels have `depth` adjacent channels.
+/// Makes a row of the output, whose pixels have `depth` adjacent channels and lie at `offsets`.
 template <class T>
-void pick_pixels(T* out, const T* in, const Images& input, const int64_t* columns, int64_t count,
+void pick_pixels(T* out, const T* in, const Images& input, const int64_t* offsets, int64_t count,
                  int64_t depth, bool doubles) {
-  const int64_t stride = input.column_stride;
   if (doubles) {
 #pragma omp simd
     for (int64_t i = 0; i < count / 2; ++i) out[2 * i] = out[2 * i + 1] = in[i];
   } else if (depth == 1) {
-    for (int64_t i = 0; i < count; ++i) out[i] = in[columns[i] * stride];
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; ++i) out[i] = in[offsets[i]];
+  } else if (depth == 3 && input.channel_stride == 1) {
+    for (int64_t i = 0; i < count; ++i) std::memcpy(out + i * 3, in + offsets[i], 3 * sizeof(T));
   } else if (depth >= 8 && input.channel_stride == 1) {
     for (int64_t i = 0; i < count; ++i) {
-      std::memcpy(out + i * depth, in + columns[i] * stride,
-                  static_cast<size_t>(depth) * sizeof(T));
+      std::memcpy(out + i * depth, in + offsets[i], static_cast<size_t>(depth) * sizeof(T));
     }
   } else {
     for (int64_t c = 0; c < depth; ++c, ++out, in += input.channel_stride) {
-      for (int64_t i = 0; i < count; ++i) out[i * depth] = in[columns[i] * stride];
+#pragma GCC unroll 4
+      for (int64_t i = 0; i < count; ++i) out[i * depth] = in[offsets[i]];
     }
   }
 }
 
-}  // namespace
-
-void upsample_nearest2d(const TensorBase& result, const TensorBase& self, IntList /*output_size*/,
-                        std::optional<double> scales_h, std::optional<double> scales_w) {
+void resize_to_nearest(const TensorBase& result, const TensorBase& self,
+                       std::optional<double> y_scale, std::optional<double> x_scale, bool centre) {
   const Images input(self, 2);
   const Images output(result, 2);
   const Scratch<int64_t> rows(output.height);
   const Scratch<int64_t> columns(output.width);
-  // For some inputs PyTorch ignores the scale of an axis whose size it keeps or doubles.
-  if (output.height + output.width <= 128 ||
-      (input.channels > 3 && self.is_contiguous(MemoryFormat::ChannelsLast))) {
-    if (output.height == input.height || output.height - input.height == input.height)
-      scales_h.reset();
-    if (output.width == input.width || output.width - input.width == input.width) scales_w.reset();
-  }
-  find_nearest(rows.data(), input.height, output.height, scales_h);
-  find_nearest(columns.data(), input.width, output.width, scales_w);
+  find_nearest(rows.data(), input.height, output.height, y_scale, centre);
+  find_nearest(columns.data(), input.width, output.width, x_scale, centre);
   const int64_t depth = result.is_contiguous() ? 1 : output.channels;
   bool doubles = depth == 1 && input.column_stride == 1 && output.width % 2 == 0;
   for (int64_t i = 0; doubles && i < output.width; ++i) doubles = columns[i] == i / 2;
+  for (int64_t i = 0; i < output.width; ++i) columns[i] *= input.column_stride;
 
   const int64_t planes = output.channels / depth;
   const int64_t length = output.width * depth;
@@ -85,6 +79,28 @@ void upsample_nearest2d(const TensorBase& result, const TensorBase& self, IntLis
       }
     });
   });
+}
+
+}  // namespace
+
+void upsample_nearest2d(const TensorBase& result, const TensorBase& self, IntList output_size,
+                        std::optional<double> scales_h, std::optional<double> scales_w) {
+  // For some inputs PyTorch ignores the scale of an axis whose size it keeps or doubles.
+  if (output_size[0] + output_size[1] <= 128 ||
+      (self.size(1) > 3 && self.is_contiguous(MemoryFormat::ChannelsLast))) {
+    const auto is_plain = [&](int64_t axis) {
+      const int64_t growth = output_size[axis] - self.size(2 + axis);
+      return growth == 0 || growth == self.size(2 + axis);
+    };
+    if (is_plain(0)) scales_h.reset();
+    if (is_plain(1)) scales_w.reset();
+  }
+  resize_to_nearest(result, self, scales_h, scales_w, false);
+}
+
+void nearest_exact2d(const TensorBase& result, const TensorBase& self, IntList /*output_size*/,
+                     std::optional<double> scales_h, std::optional<double> scales_w) {
+  resize_to_nearest(result, self, scales_h, scales_w, true);
 }
 
 void upsample_bilinear2d(const TensorBase& result, const TensorBase& self, IntList /*output_size*/,

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "tensel/cpu/convert_lanes.h"
 #include "tensel/math/arithmetic.h"
 #include "tensel/math/lanes.h"
 
@@ -30,11 +31,43 @@ using lanes::Vec;
 template <class T>
 constexpr T kInfinity = std::numeric_limits<T>::infinity();
 
-/// The vector at a position in rows.
+/// Reads `count` 16-bit floats, at most a vector of them, and nothing beyond them.
+template <class S>
+HWY_NOINLINE Vec<float> load_few_narrow(const S* from, int64_t count, float fill) {
+  const auto bits =
+      lanes::load_partial<uint16_t>(reinterpret_cast<const uint16_t*>(from), count, 0);
+  return hn::IfThenElse(hn::FirstN(Tag<float>(), static_cast<size_t>(count)),
+                        decode<S>(hn::LowerHalf(hn::Half<Tag<uint16_t>>(), bits)), splat(fill));
+}
+
+template <class S>
+HWY_NOINLINE void store_few_narrow(Vec<float> v, S* to, int64_t count) {
+  const auto bits = encode<S>(v);
+  lanes::store_partial(hn::Combine(Tag<uint16_t>(), bits, bits), reinterpret_cast<uint16_t*>(to),
+                       count);
+}
+
+/// The vector at a position in rows, whose elements are a T or a 16-bit float.
 template <class T>
 struct WholeVector {
-  HWY_INLINE Vec<T> load(const T* row, T /*fill*/ = 0) const { return lanes::load(row + index); }
-  HWY_INLINE void store(Vec<T> v, T* row) const { lanes::store(v, row + index); }
+  template <class S>
+  HWY_INLINE Vec<T> load(const S* row, T /*fill*/ = 0) const {
+    if constexpr (is_float16_v<S>) {
+      const auto* bits = reinterpret_cast<const uint16_t*>(row + index);
+      return decode<S>(hn::LoadU(hn::Rebind<uint16_t, Tag<T>>(), bits));
+    } else {
+      return lanes::load(row + index);
+    }
+  }
+  template <class S>
+  HWY_INLINE void store(Vec<T> v, S* row) const {
+    if constexpr (is_float16_v<S>) {
+      auto* bits = reinterpret_cast<uint16_t*>(row + index);
+      hn::StoreU(encode<S>(v), hn::Rebind<uint16_t, Tag<T>>(), bits);
+    } else {
+      lanes::store(v, row + index);
+    }
+  }
   HWY_INLINE Vec<T> or_zero(Vec<T> v) const { return v; }
   int64_t index;
 };
@@ -42,10 +75,22 @@ struct WholeVector {
 /// The last few elements of rows. The other lanes read as `fill`.
 template <class T>
 struct PartialVector {
-  HWY_INLINE Vec<T> load(const T* row, T fill = 0) const {
-    return lanes::load_partial(row + index, count, fill);
+  template <class S>
+  HWY_INLINE Vec<T> load(const S* row, T fill = 0) const {
+    if constexpr (is_float16_v<S>) {
+      return load_few_narrow(row + index, count, fill);
+    } else {
+      return lanes::load_partial(row + index, count, fill);
+    }
   }
-  HWY_INLINE void store(Vec<T> v, T* row) const { lanes::store_partial(v, row + index, count); }
+  template <class S>
+  HWY_INLINE void store(Vec<T> v, S* row) const {
+    if constexpr (is_float16_v<S>) {
+      store_few_narrow(v, row + index, count);
+    } else {
+      lanes::store_partial(v, row + index, count);
+    }
+  }
   /// Clears the other lanes.
   HWY_INLINE Vec<T> or_zero(Vec<T> v) const {
     return hn::IfThenElseZero(hn::FirstN(Tag<T>(), static_cast<size_t>(count)), v);

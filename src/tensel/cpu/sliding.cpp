@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "tensel/cpu/buffer.h"
 #include "tensel/runtime/parallel.h"
 
 namespace tensel::cpu {
@@ -59,6 +60,9 @@ TileSize choose_tile(const Window& window, const Images& output, const Images& i
   const int64_t budget = kTileElements * ceil_div(least_groups, 8);
   while (pixels() > 1 && staged() > (pixels() > 2 * kLongLine ? budget : kMostTileElements))
     halve();
+  // Many filters make a tile's output much larger than its input.
+  while (pixels() > 2 * kLongLine && pixels() * (output.channels / groups) > 4 * kTileElements)
+    halve();
   const int64_t elements = staged();
   const int64_t repeats =
       std::max({kTileElements / elements,
@@ -89,6 +93,13 @@ class Stage {
         starts_{0, checked_mul(members, window.taps())},
         indices_(starts_[1]) {
     fill.store(&fill_, dtype);
+    const auto is_whole = [](const Axis& axis, const Tracks& tracks, int64_t outputs) {
+      return axis.stride == 1 && axis.padding == 0 && outputs == axis.output && tracks.count == 1 &&
+             tracks.length == axis.input;
+    };
+    is_ready_ = is_whole(window.y, y_, tile.rows) && is_whole(window.x, x_, tile.columns) &&
+                input.dtype == dtype && input.has_flat_planes() && input.pixel_stride() == 1 &&
+                (input.channels == 1 || input.channel_stride == plane_size());
     int64_t* index = indices_.data();
     for (int64_t ty = 0; ty < window.y.taps; ++ty) {
       const int64_t row =
@@ -104,11 +115,15 @@ class Stage {
 
   int64_t pitch() const { return x_.length; }
   int64_t plane_size() const { return y_.length * x_.length; }
-  Taps taps(void* out, int64_t length) const {
-    return {out, memory_.data(), length, 1, starts_, indices_.data()};
+
+  /// The taps of the outputs from (`row`, `column`) on.
+  Taps taps(void* out, int64_t length, int64_t sample, Span channels, int64_t row, int64_t column) {
+    if (!is_ready_) load(sample, channels, row, column);
+    const char* in = is_ready_ ? input_.at(sample, channels.first) : memory_.data();
+    return {out, in, length, 1, starts_, indices_.data()};
   }
 
-  /// Copies what the outputs from (`row`, `column`) on read.
+ private:
   void load(int64_t sample, Span channels, int64_t row, int64_t column) {
     // The padding stays in place while only the channels change.
     const bool moved = row != row_ || column != column_;
@@ -152,7 +167,6 @@ class Stage {
     }
   }
 
- private:
   const Images& input_;
   const Window& window_;
   ScalarType dtype_;
@@ -162,9 +176,51 @@ class Stage {
   Scratch<char> memory_;
   int64_t starts_[2];
   Scratch<int64_t> indices_;
+  bool is_ready_;  // Whether the input is laid out as its copy would be.
   int64_t fill_ = 0;
   int64_t row_ = -1;
   int64_t column_ = -1;
+};
+
+/// Some rows of a sample as pixels of adjacent channels in a dtype: its own, or else a copy.
+class PixelBand {
+ public:
+  PixelBand(const Images& images, ScalarType dtype)
+      : images_(images), is_copy_(images.dtype != dtype || images.channel_stride != 1) {
+    box_.dtype = dtype;
+    box_.strides = {1, images.width * images.channels, images.channels};
+  }
+
+  void move_to(int64_t sample, Span rows) {
+    rows_ = rows;
+    own_ = images_.box(sample, 0, rows.first, 0);
+    if (!is_copy_) box_ = own_;
+    if (is_copy_)
+      box_.data = memory_.reserve(rows.size() * box_.strides[1] * element_size(box_.dtype));
+  }
+  void load() const {
+    if (is_copy_) convert_box(box_, own_, {images_.channels, rows_.size(), images_.width});
+  }
+  void store() const {
+    if (is_copy_) convert_box(own_, box_, {images_.channels, rows_.size(), images_.width});
+  }
+
+  int64_t pixel_stride() const { return box_.strides[2]; }
+  /// From the band's first pixel.
+  int64_t offset(int64_t row, int64_t column) const {
+    return (row - rows_.first) * box_.strides[1] + column * pixel_stride();
+  }
+  char* at(int64_t row, int64_t column) const {
+    return static_cast<char*>(box_.data) + offset(row, column) * element_size(box_.dtype);
+  }
+
+ private:
+  const Images& images_;
+  bool is_copy_;
+  Span rows_{};
+  Box own_{};
+  Box box_{};
+  Buffer memory_;
 };
 
 }  // namespace
@@ -182,6 +238,11 @@ void slide(const Images& output, const Images& input, const Window& window, int6
   const int64_t work = std::min(size.groups * results * size.rows * size.columns, kGrainSize) *
                        (2 + std::min(checked_mul(members, window.taps()), kGrainSize) / 2);
   const int64_t tasks = output.samples * plane_tiles * group_tiles.count;
+  // Long single rows are computed in their place, if they follow one another there.
+  const bool in_place =
+      output.height == 1 && size.columns >= 64 && output.dtype == dtype &&
+      output.column_stride == 1 &&
+      (size.groups * results == 1 || (size.columns == output.channel_stride && results == 1));
   parallel_for(0, tasks, grain_for(work), [&](int64_t first, int64_t last) {
     Stage stage(input, window, size, members, dtype, fill);
     const int64_t pitch = stage.pitch();
@@ -193,11 +254,15 @@ void slide(const Images& output, const Images& input, const Window& window, int6
       const Span some = group_tiles[task % group_tiles.count];
       const Span rows = row_tiles[place / column_tiles.count];
       const Span columns = column_tiles[place % column_tiles.count];
-      stage.load(sample, {some.first * members, some.last * members}, rows.first, columns.first);
+      const Box target = output.box(sample, some.first * results, rows.first, columns.first);
       const int64_t length = (rows.size() - 1) * pitch + columns.size();
-      kernel({stage.taps(out.data(), length), some, rows, columns, pitch, plane_size});
-      convert_box(output.box(sample, some.first * results, rows.first, columns.first),
-                  {out.data(), dtype, {plane_size, pitch, 1}},
+      const Taps taps =
+          stage.taps(in_place ? target.data : out.data(), length, sample,
+                     {some.first * members, some.last * members}, rows.first, columns.first);
+      kernel(
+          {taps, sample, some, rows, columns, pitch, plane_size, in_place ? length : plane_size});
+      if (in_place) continue;
+      convert_box(target, {out.data(), dtype, {plane_size, pitch, 1}},
                   {some.size() * results, rows.size(), columns.size()});
     }
   });
@@ -205,45 +270,53 @@ void slide(const Images& output, const Images& input, const Window& window, int6
 
 bool has_long_pixels(const Images& output, const Images& input) {
   return input.channel_stride == 1 && output.channel_stride == 1 && input.channels >= 8 &&
-         output.channels == input.channels && (input.dtype == kFloat || input.dtype == kDouble);
+         output.channels == input.channels;
 }
 
 void slide_over_pixels(const Images& output, const Images& input, const Window& window,
-                       FunctionRef<void(const PixelRun&)> kernel) {
+                       ScalarType dtype, FunctionRef<void(const PixelRun&)> kernel) {
   const Axis& y = window.y;
   const Axis& x = window.x;
   const Span whole = x.inside(x.taps - 1, x.inside(0, {0, x.output}));
   const int64_t most_taps = std::min(y.taps, y.input) * std::min(x.taps, x.input);
-  const int64_t grain =
-      grain_for(output.width * output.channels * std::min(most_taps / 2 + 1, kGrainSize));
-  parallel_for(0, output.samples * output.height, grain, [&](int64_t first, int64_t last) {
+  const int64_t length = output.width * output.channels;
+  const int64_t band = std::max<int64_t>(kTileElements / length, 8);
+  const int64_t grain = grain_for(length * std::min(most_taps / 2 + 1, kGrainSize));
+  parallel_for(0, output.samples * output.height, grain, [&](int64_t line, int64_t last) {
     const Scratch<int64_t> offsets(most_taps);
     const Scratch<int64_t> numbers(most_taps);
-    for (int64_t line = first; line < last; ++line) {
+    PixelBand in(input, dtype);
+    PixelBand out(output, dtype);
+    while (line < last) {
       const int64_t sample = line / output.height;
-      const int64_t row = line % output.height;
-      const Span ys = y.taps_inside(row);
-      for (int64_t column = 0; column < output.width;) {
-        const Span xs = x.taps_inside(column);
-        int64_t starts[2] = {};
-        for (int64_t ty = ys.first; ty < ys.last; ++ty) {
-          for (int64_t tx = xs.first; tx < xs.last; ++tx) {
-            offsets[starts[1]] = y.position(row, ty) * input.row_stride +
-                                 x.position(column, tx) * input.column_stride;
-            numbers[starts[1]++] = ty * x.taps + tx;
+      const int64_t first = line % output.height;
+      const Span rows{first, std::min({first + band, first + last - line, output.height})};
+      line += rows.size();
+      const int64_t top = std::clamp<int64_t>(y.position(first, 0), 0, y.input - 1);
+      in.move_to(sample,
+                 {top, std::clamp(y.position(rows.last - 1, y.taps - 1) + 1, top, y.input)});
+      in.load();
+      out.move_to(sample, rows);
+      for (int64_t row = rows.first; row < rows.last; ++row) {
+        const Span ys = y.taps_inside(row);
+        for (int64_t column = 0; column < output.width;) {
+          const Span xs = x.taps_inside(column);
+          int64_t starts[2] = {};
+          for (int64_t ty = ys.first; ty < ys.last; ++ty) {
+            for (int64_t tx = xs.first; tx < xs.last; ++tx) {
+              offsets[starts[1]] = in.offset(y.position(row, ty), x.position(column, tx));
+              numbers[starts[1]++] = ty * x.taps + tx;
+            }
           }
+          const int64_t count = column == whole.first ? std::max<int64_t>(whole.size(), 1) : 1;
+          Taps taps{out.at(row, column), in.at(top, 0), output.channels, count, starts,
+                    offsets.data()};
+          taps.advance = x.step(in.pixel_stride());
+          kernel({taps, numbers.data(), sample, row, column});
+          column += count;
         }
-        const int64_t count = column == whole.first ? std::max<int64_t>(whole.size(), 1) : 1;
-        Taps taps{output.at(sample, 0, row, column),
-                  input.at(sample, 0),
-                  output.channels,
-                  count,
-                  starts,
-                  offsets.data()};
-        taps.advance = x.step(input.column_stride);
-        kernel({taps, numbers.data(), row, column});
-        column += count;
       }
+      out.store();
     }
   });
 }

@@ -11,16 +11,18 @@
 
 namespace tensel::cpu {
 
-/// Outputs for some groups of channels, as planes of `pitch`-long rows, `plane_size` apart.
+/// Outputs for some groups of channels, as planes of `pitch`-long rows, `spacing` apart.
 struct SlidingTile {
   /// Gives the first group's first output plane. It has the window's taps for each input channel of
-  /// the group, in row-major order. Input planes are `plane_size` apart too.
+  /// the group, in row-major order. Input planes are `plane_size` apart.
   Taps taps;
+  int64_t sample;
   Span groups;
   Span rows;
   Span columns;
   int64_t pitch;
   int64_t plane_size;
+  int64_t spacing;  ///< Either plane_size or the length of the lines.
 };
 
 /// Each of `groups` makes its share of the output's channels from its share of the input's.
@@ -32,14 +34,16 @@ void slide(const Images& output, const Images& input, const Window& window, int6
 struct PixelRun {
   Taps taps;                   ///< A line is the channels of a pixel.
   const int64_t* tap_numbers;  ///< Of each of those taps in the window, row by row.
+  int64_t sample;
   int64_t row;
   int64_t column;
 };
 
-/// Whether pixels are lines of float or double already, so that slide_over_pixels() can do without
-/// copies.
+/// Whether the channels of each pixel are adjacent, and enough to fill vectors.
 bool has_long_pixels(const Images& output, const Images& input);
+/// Slides over as many channels as the output has. `kernel` works in `dtype`. Images of another
+/// dtype, or without long pixels, are converted a band of rows at a time.
 void slide_over_pixels(const Images& output, const Images& input, const Window& window,
-                       FunctionRef<void(const PixelRun&)> kernel);
+                       ScalarType dtype, FunctionRef<void(const PixelRun&)> kernel);
 
 }  // namespace tensel::cpu

@@ -20,7 +20,7 @@ inline void prefetch_rows(const Matrix& matrix, int64_t width, int64_t rows, int
   }
 }
 
-/// Contiguous rows of a math dtype, `stride` elements apart. `out` may be `in`.
+/// Contiguous rows, `stride` elements apart. `out` may be `in`.
 struct Block {
   void* out;
   const void* in;

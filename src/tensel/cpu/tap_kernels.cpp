@@ -12,15 +12,24 @@ HWY_BEFORE_NAMESPACE();
 namespace tensel::cpu::HWY_NAMESPACE {
 namespace {
 
-// A rule says how a line's total starts, takes in a tap, and ends.
+/// Keeps compilers from giving each of a pointer's constant offsets a register of its own.
+template <class T>
+HWY_INLINE const T* opaque(const T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
+// A rule says how a vector's total starts, takes in a tap, and is written. `from` is where a group
+// of vectors begins in its line, and `at` is a vector's place in that group.
 
 template <class T>
 struct Weighted {
-  HWY_INLINE Vec<T> start(auto /*at*/) const { return splat(initial); }
-  HWY_INLINE Vec<T> add(Vec<T> total, Vec<T> value, int64_t tap, auto /*at*/) const {
+  HWY_INLINE Vec<T> start(int64_t /*from*/, auto /*at*/) const { return splat(initial); }
+  HWY_INLINE Vec<T> add(Vec<T> total, Vec<T> value, int64_t tap, int64_t /*from*/,
+                        auto /*at*/) const {
     return hn::MulAdd(value, splat(weights[tap]), total);
   }
-  HWY_INLINE Vec<T> finish(Vec<T> total) const { return total; }
+  HWY_INLINE void write(Vec<T> total, T* out, auto at) const { at.store(total, out); }
 
   const T* weights;
   T initial;
@@ -28,11 +37,14 @@ struct Weighted {
 
 template <class T>
 struct WeightedByElement {
-  HWY_INLINE Vec<T> start(auto at) const { return at.load(initial); }
-  HWY_INLINE Vec<T> add(Vec<T> total, Vec<T> value, int64_t tap, auto at) const {
-    return hn::MulAdd(value, at.load(weights + numbers[tap] * length), total);
+  HWY_INLINE Vec<T> start(int64_t from, auto at) const { return at.load(initial + from); }
+  HWY_INLINE Vec<T> add(Vec<T> total, Vec<T> value, int64_t tap, int64_t from, auto at) const {
+    return hn::MulAdd(value, at.load(weights_of(tap, from)), total);
   }
-  HWY_INLINE Vec<T> finish(Vec<T> total) const { return total; }
+  HWY_INLINE void write(Vec<T> total, T* out, auto at) const { at.store(total, out); }
+  HWY_INLINE const T* weights_of(int64_t tap, int64_t from) const {
+    return opaque(weights + (numbers[tap] * length + from));
+  }
 
   const T* weights;
   const int64_t* numbers;
@@ -42,15 +54,15 @@ struct WeightedByElement {
 
 template <class T>
 struct Summed {
-  HWY_INLINE Vec<T> start(auto /*at*/) const { return splat<T>(0); }
-  HWY_INLINE Vec<T> add(Vec<T> total, Vec<T> value, int64_t /*tap*/, auto /*at*/) const {
+  HWY_INLINE Vec<T> start(int64_t /*from*/, auto /*at*/) const { return splat<T>(0); }
+  HWY_INLINE Vec<T> add(Vec<T> total, Vec<T> value, auto... /*place*/) const {
     return total + value;
   }
-  HWY_INLINE Vec<T> finish(Vec<T> total) const {
+  HWY_INLINE void write(Vec<T> total, T* out, auto at) const {
     if constexpr (std::is_floating_point_v<T>) {
-      if (divisor != 1) return total / splat(static_cast<T>(divisor));
+      if (divisor != 1) total = total / splat(static_cast<T>(divisor));
     }
-    return total;
+    at.store(total, out);
   }
 
   double divisor;
@@ -58,13 +70,39 @@ struct Summed {
 
 template <class T>
 struct Greatest {
-  HWY_INLINE Vec<T> start(auto /*at*/) const {
+  HWY_INLINE Vec<T> start(int64_t /*from*/, auto /*at*/) const {
     return splat(std::is_integral_v<T> ? std::numeric_limits<T>::min() : -kInfinity<T>);
   }
-  HWY_INLINE Vec<T> add(Vec<T> total, Vec<T> value, int64_t /*tap*/, auto /*at*/) const {
+  HWY_INLINE Vec<T> add(Vec<T> total, Vec<T> value, auto... /*place*/) const {
     return lanes::maximum(total, value);
   }
-  HWY_INLINE Vec<T> finish(Vec<T> total) const { return total; }
+  HWY_INLINE void write(Vec<T> total, T* out, auto at) const { at.store(total, out); }
+};
+
+template <class T>
+struct Winning {
+  struct Total {
+    Vec<T> value;
+    Vec<T> tap;
+  };
+
+  HWY_INLINE Total start(int64_t /*from*/, auto /*at*/) const {
+    return {splat(floor), splat<T>(-1)};
+  }
+  HWY_INLINE Total add(Total total, Vec<T> value, int64_t tap, auto... /*place*/) const {
+    auto wins = hn::Gt(value, total.value);
+    if constexpr (std::is_floating_point_v<T>) wins = hn::Or(wins, hn::IsNaN(value));
+    return {hn::IfThenElse(wins, value, total.value),
+            hn::IfThenElse(wins, splat(static_cast<T>(tap)), total.tap)};
+  }
+  HWY_INLINE void write(Total total, T* out, auto at) const {
+    at.store(total.value, out);
+    at.store(total.tap, winners + (out - maxima));
+  }
+
+  T floor;
+  const T* maxima;
+  T* winners;
 };
 
 /// One output line.
@@ -73,24 +111,23 @@ struct Line {
   /// Computes `Vectors` vectors, the first of which is `first`.
   template <int Vectors, class Rule, class Position>
   HWY_INLINE void combine(const Rule& rule, Position first) const {
-    Vec<T> totals[Vectors];
+    const int64_t from = first.index;
+    decltype(rule.start(from, first)) totals[Vectors];
     Position at[Vectors];
 #pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) {
       at[v] = first;
-      at[v].index += v * kLanes<T>;
-      totals[v] = rule.start(at[v]);
+      at[v].index = v * kLanes<T>;
+      totals[v] = rule.start(from, at[v]);
     }
     for (int64_t t = first_tap; t < last_tap; ++t) {
-      const T* line = in + (indices[t] * step + shift + first.index);
-      Position start = first;
-      start.index = 0;
+      const T* line = opaque(in + (indices[t] * step + shift + from));
 #pragma GCC unroll 8
       for (int v = 0; v < Vectors; ++v)
-        totals[v] = rule.add(totals[v], start.load(line + v * kLanes<T>), t, at[v]);
+        totals[v] = rule.add(totals[v], at[v].load(line), t, from, at[v]);
     }
 #pragma GCC unroll 8
-    for (int v = 0; v < Vectors; ++v) at[v].store(rule.finish(totals[v]), out);
+    for (int v = 0; v < Vectors; ++v) rule.write(totals[v], out + from, at[v]);
   }
 
   T* out;
@@ -124,7 +161,7 @@ HWY_NOINLINE void combine_lines(const Taps& given, const Rule rule) {
       continue;
     }
     int64_t i = 0;
-    if constexpr (std::is_same_v<T, float>) {
+    if constexpr (std::is_same_v<T, float> && !std::is_same_v<Rule, Winning<T>>) {
       for (; i + 8 * kStep <= length; i += 8 * kStep)
         line.template combine<8>(rule, WholeVector<T>{i});
     }
@@ -136,16 +173,94 @@ HWY_NOINLINE void combine_lines(const Taps& given, const Rule rule) {
   }
 }
 
-template <class T>
-void weigh_taps(const Taps& taps, const void* weights, T initial) {
-  combine_lines<T>(taps, Weighted<T>{static_cast<const T*>(weights), initial});
+/// An output line whose few taps stay in registers. It is at least a vector long.
+template <int Count, class T>
+HWY_INLINE void weigh_line(T* out, const Taps& taps, const int64_t* indices, const T* weights) {
+  const T* lines[Count];
+  Vec<T> factors[Count];
+#pragma GCC unroll 4
+  for (int t = 0; t < Count; ++t) {
+    lines[t] = static_cast<const T*>(taps.in) + (indices[t] - taps.origin) * taps.step;
+    factors[t] = splat(weights[t]);
+  }
+  const auto weigh = [&](int64_t i) TENSEL_LANES {
+    Vec<T> total = splat<T>(0);
+#pragma GCC unroll 4
+    for (int t = 0; t < Count; ++t)
+      total = hn::MulAdd(lanes::load(lines[t] + i), factors[t], total);
+    lanes::store(total, out + i);
+  };
+  const int64_t last = taps.length - kLanes<T>;
+  for (int64_t i = 0; i < last; i += kLanes<T>) weigh(i);
+  weigh(last);
 }
 
 template <class T>
-void weigh_taps_by_element(const Taps& taps, const void* weights, const int64_t* numbers,
+void weigh_taps(const Taps& given, const void* weights) {
+  const Weighted<T> rule{static_cast<const T*>(weights), 0};
+  if (given.length < kLanes<T>) return combine_lines<T>(given, rule);
+  const Taps taps = given;
+  T* out = static_cast<T*>(taps.out);
+  for (int64_t o = 0; o < taps.outputs; ++o, out += taps.length) {
+    const int64_t first = taps.starts[o];
+    const int64_t count = taps.starts[o + 1] - first;
+    if (count == 2) {
+      weigh_line<2>(out, taps, taps.indices + first, rule.weights + first);
+    } else if (count == 4) {
+      weigh_line<4>(out, taps, taps.indices + first, rule.weights + first);
+    } else if (count == 1) {
+      weigh_line<1>(out, taps, taps.indices + first, rule.weights + first);
+    } else {
+      combine_lines<T>(
+          {out, taps.in, taps.length, 1, taps.starts + o, taps.indices, taps.origin, taps.step},
+          rule);
+    }
+  }
+}
+
+/// Computes two vectors of four successive outputs, which share each load of a weight.
+template <class T>
+HWY_INLINE void weigh_neighbours(const Taps& taps, const WeightedByElement<T>& rule, int64_t first,
+                                 int64_t from) {
+  const int64_t advance = taps.advance.value_or(0);
+  Vec<T> totals[4][2];
+#pragma GCC unroll 8
+  for (int i = 0; i < 8; ++i)
+    totals[i / 2][i % 2] = lanes::load(rule.initial + from + i % 2 * kLanes<T>);
+  const T* in = static_cast<const T*>(taps.in) + (first * advance + from);
+  for (int64_t t = 0; t < taps.starts[1]; ++t) {
+    const T* weights = rule.weights_of(t, from);
+    const Vec<T> factors[] = {load_once(Tag<T>(), weights),
+                              load_once(Tag<T>(), weights + kLanes<T>)};
+#pragma GCC unroll 4
+    for (int o = 0; o < 4; ++o) {
+      const T* line = opaque(in + (taps.indices[t] + o * advance));
+      totals[o][0] = hn::MulAdd(lanes::load(line), factors[0], totals[o][0]);
+      totals[o][1] = hn::MulAdd(lanes::load(line + kLanes<T>), factors[1], totals[o][1]);
+    }
+  }
+  T* out = static_cast<T*>(taps.out) + first * taps.length + from;
+#pragma GCC unroll 8
+  for (int i = 0; i < 8; ++i)
+    lanes::store(totals[i / 2][i % 2], out + i / 2 * taps.length + i % 2 * kLanes<T>);
+}
+
+template <class T>
+void weigh_taps_by_element(const Taps& given, const void* weights, const int64_t* numbers,
                            const void* initial) {
-  combine_lines<T>(taps, WeightedByElement<T>{static_cast<const T*>(weights), numbers,
-                                              static_cast<const T*>(initial), taps.length});
+  constexpr int64_t kStep = 2 * kLanes<T>;
+  Taps taps = given;
+  const WeightedByElement<T> rule{static_cast<const T*>(weights), numbers,
+                                  static_cast<const T*>(initial), taps.length};
+  int64_t done = 0;
+  for (; done + 4 <= taps.outputs && taps.length >= kStep; done += 4) {
+    for (int64_t i = 0; i < taps.length; i += kStep)
+      weigh_neighbours(taps, rule, done, std::min(i, taps.length - kStep));
+  }
+  taps.out = static_cast<T*>(taps.out) + done * taps.length;
+  taps.origin = -done * taps.advance.value_or(0);
+  taps.outputs -= done;
+  combine_lines<T>(Taps(taps), rule);
 }
 
 void sum_taps(ScalarType dtype, const Taps& taps, double divisor) {
@@ -158,6 +273,12 @@ void max_taps(ScalarType dtype, const Taps& taps) {
   if (dtype == kFloat) return combine_lines<float>(taps, Greatest<float>());
   if (dtype == kDouble) return combine_lines<double>(taps, Greatest<double>());
   combine_lines<int64_t>(taps, Greatest<int64_t>());
+}
+
+template <class T>
+void argmax_taps(const Taps& taps, const Scalar& floor, void* winners) {
+  combine_lines<T>(
+      taps, Winning<T>{floor.cast<T>(), static_cast<const T*>(taps.out), static_cast<T*>(winners)});
 }
 
 /// The vectors of a line that a few filters keep in registers.
@@ -206,8 +327,9 @@ void apply_filters(const Taps& taps, const FilterBank& bank) {
     Taps one = taps;
     for (int64_t f = 0; f < bank.count; ++f) {
       one.out = static_cast<T*>(taps.out) + f * bank.spacing;
-      weigh_taps<T>(one, static_cast<const T*>(bank.weights) + f * taps.starts[1],
-                    bank.biases == nullptr ? 0 : static_cast<const T*>(bank.biases)[f]);
+      const T bias = bank.biases == nullptr ? 0 : static_cast<const T*>(bank.biases)[f];
+      combine_lines<T>(one,
+                       Weighted<T>{static_cast<const T*>(bank.weights) + f * taps.starts[1], bias});
     }
     return;
   }
@@ -234,8 +356,8 @@ HWY_AFTER_NAMESPACE();
 namespace tensel::cpu {
 
 void weigh_taps(ScalarType dtype, const Taps& taps, const void* weights) {
-  if (dtype == kDouble) return TENSEL_FOR_TARGET(weigh_taps<double>)(taps, weights, 0);
-  TENSEL_FOR_TARGET(weigh_taps<float>)(taps, weights, 0);
+  if (dtype == kDouble) return TENSEL_FOR_TARGET(weigh_taps<double>)(taps, weights);
+  TENSEL_FOR_TARGET(weigh_taps<float>)(taps, weights);
 }
 
 void weigh_taps_by_element(ScalarType dtype, const Taps& taps, const void* weights,
@@ -255,6 +377,12 @@ void sum_taps(ScalarType dtype, const Taps& taps, double divisor) {
 }
 
 void max_taps(ScalarType dtype, const Taps& taps) { TENSEL_FOR_TARGET(max_taps)(dtype, taps); }
+
+void argmax_taps(ScalarType dtype, const Taps& taps, const Scalar& floor, void* winners) {
+  if (dtype == kFloat) return TENSEL_FOR_TARGET(argmax_taps<float>)(taps, floor, winners);
+  if (dtype == kDouble) return TENSEL_FOR_TARGET(argmax_taps<double>)(taps, floor, winners);
+  TENSEL_FOR_TARGET(argmax_taps<int64_t>)(taps, floor, winners);
+}
 
 }  // namespace tensel::cpu
 #endif

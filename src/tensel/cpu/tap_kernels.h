@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "tensel/core/dtype.h"
+#include "tensel/core/scalar.h"
 
 namespace tensel::cpu {
 
@@ -28,11 +28,11 @@ void weigh_byte_taps(const Taps& taps, const int16_t* weights, int fraction_bits
 
 // These take float or double.
 
-/// The sum of each tap times its weight.
+/// The sum of each tap times its weight. The taps do not advance.
 void weigh_taps(ScalarType dtype, const Taps& taps, const void* weights);
 
 /// The same with a weight for each element of tap t, from line `numbers[t]` of `weights`, added to
-/// the line `initial`.
+/// the line `initial`. The taps advance, and have no origin or step.
 void weigh_taps_by_element(ScalarType dtype, const Taps& taps, const void* weights,
                            const int64_t* numbers, const void* initial);
 
@@ -53,5 +53,8 @@ void apply_filters(ScalarType dtype, const Taps& taps, const FilterBank& filters
 void sum_taps(ScalarType dtype, const Taps& taps, double divisor = 1);
 /// NaN wins.
 void max_taps(ScalarType dtype, const Taps& taps);
+/// Also says which tap is the first of the largest, or the last NaN, in lines like the output's.
+/// Where none is above `floor`, that is the result and the winner is -1.
+void argmax_taps(ScalarType dtype, const Taps& taps, const Scalar& floor, void* winners);
 
 }  // namespace tensel::cpu
