@@ -1,4 +1,4 @@
-// Factorisations, judged by multiplying back, at sizes on both sides of the switch to LAPACK.
+// Factorisations, judged by multiplying back, at sizes that reach each method.
 #include <thread>
 
 #include "tests/support.h"
@@ -62,6 +62,24 @@ TEST(LinearSystems, Solutions) {
   });
 }
 
+TEST(LinearSystems, RectangularFactors) {
+  for_batches({{70, 21}, {21, 70}, {13, 40}, {150, 150}}, [](const Tensor& a) {
+    const auto [factors, pivots] = linalg_lu_factor(a);
+    const int64_t steps = pivots.size(-1);
+    const Tensor swapped = a[0].clone();
+    for (int64_t k = 0; k < steps; ++k) {
+      const int64_t other = pivots[0][k].item<int64_t>() - 1;
+      const Tensor row = swapped[k].clone();
+      swapped[k].copy_(swapped[other]);
+      swapped[other].copy_(row);
+    }
+    const Tensor lower = factors[0].narrow(1, 0, steps).tril(-1);
+    EXPECT_LE(lower.abs().max().item<double>(), 1);
+    const Tensor upper = factors[0].narrow(0, 0, steps).triu();
+    EXPECT_TRUE(near((lower + eye(a.size(1), steps, a.dtype())).mm(upper), swapped));
+  });
+}
+
 TEST(LinearSystems, PivotsAndDeterminants) {
   const Tensor a = tensor({1.0, 2.0, 4.0, 4.0}, kDouble).view({2, 2});
   const auto [factors, pivots] = linalg_lu_factor(a);
@@ -105,12 +123,28 @@ TEST(Decompositions, FullAndDeficientRank) {
   expect_decompositions(zeros({4, 3}));
 }
 
+TEST(Decompositions, LargeAndStructured) {
+  manual_seed(4);
+  expect_decompositions(randn({400, 70}, kDouble));
+  expect_decompositions(randn({185, 190}, kDouble));
+  const Tensor graded = randn({30, 30}, kDouble) * logspace(0, -40, 30, 10, kDouble);
+  const Tensor shift = diag(ones({29}, kDouble), 1);
+  for (const Tensor& a : {graded, graded.flip({1}), shift, shift + shift.t(), zeros_like(shift)}) {
+    expect_decompositions(a);
+  }
+}
+
 TEST(Decompositions, ExtremeScales) {
   const Tensor a = tensor({2.0, 1.0, 1.0, 2.0}, kDouble).view({2, 2});
   for (const double scale : {0x1p1020, 0x1p-1040}) {
     EXPECT_TRUE(holds(linalg_svdvals(a * scale) / scale, {2}, {3, 1}, 1e-9));
     EXPECT_TRUE(holds(linalg_eigvalsh(a * scale) / scale, {2}, {1, 3}, 1e-9));
     EXPECT_TRUE(near(std::get<0>(linalg_qr(a * scale)), std::get<0>(linalg_qr(a))));
+    const Tensor blocks = kron(eye(10, kDouble), a);
+    const Tensor values = tensor({1.0, 3.0}, kDouble).repeat_interleave(10);
+    EXPECT_TRUE((linalg_svdvals(blocks * scale) / scale).allclose(values.flip({0}), 1e-9));
+    EXPECT_TRUE((linalg_eigvalsh(blocks * scale) / scale).allclose(values, 1e-9));
+    EXPECT_TRUE(near(std::get<0>(linalg_qr(blocks * scale)), std::get<0>(linalg_qr(blocks))));
   }
 }
 
@@ -146,12 +180,27 @@ TEST(Factorisations, AMatrixDoesNotDependOnItsNeighbours) {
   }
 }
 
+TEST(Factorisations, ThreadsDoNotChangeAResult) {
+  manual_seed(5);
+  const int threads = get_num_threads();
+  for (const Tensor& a : {randn({530, 530}), randn({7, 40, 40})}) {
+    const auto results = [&](int count) {
+      set_num_threads(count);
+      const Tensor definite = a.matmul(a.mT()) + identity_like(a);
+      return stack({a.inverse(), linalg_cholesky(definite), std::get<0>(linalg_qr(a))});
+    };
+    EXPECT_TRUE(results(1).equal(results(3)));
+  }
+  set_num_threads(threads);
+}
+
 TEST(Factorisations, ConcurrentCallsAgree) {
   manual_seed(3);
   const Tensor a = randn({60, 60}, kDouble);
-  const Tensor expected = linalg_svdvals(a.inverse());
+  const auto fit = [&] { return std::get<0>(linalg_lstsq(a.inverse(), a)); };
+  const Tensor expected = fit();
   const auto work = [&] {
-    for (int i = 0; i < 50; ++i) EXPECT_TRUE(linalg_svdvals(a.inverse()).equal(expected));
+    for (int i = 0; i < 50; ++i) EXPECT_TRUE(fit().equal(expected));
   };
   std::thread other(work);
   work();

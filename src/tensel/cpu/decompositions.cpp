@@ -7,8 +7,13 @@
 namespace tensel::cpu {
 namespace {
 
-constexpr int64_t kSmallForQr = 16;
-constexpr int64_t kSmallForJacobi = 8;
+constexpr SmallSizes kSmallForQr = {7, 24};
+constexpr SmallSizes kSmallForJacobi = {5, 16};
+
+/// Whether rotations are faster than LAPACK's dividing and conquering.
+bool suits_rotations(const Matrices& a, bool vectors) {
+  return std::min(a.rows, a.columns) <= (vectors ? 180 : 300);
+}
 
 /// For a dense result.
 void clear(const TensorBase& result) {
@@ -28,14 +33,17 @@ void set_identity(const TensorBase& result) {
 }
 
 void svd(const Matrices& a, const Matrices* u, const Matrices& s, const Matrices* vh) {
-  (is_small(a, kSmallForJacobi) ? direct::svd : lapack::svd)(a, u, s, vh);
+  if (kSmallForJacobi.include(a)) return direct::svd(a, u, s, vh);
+  (suits_rotations(a, u != nullptr) ? blocked::svd : lapack::svd)(a, u, s, vh);
 }
 
 void eigh(const TensorBase& A, std::string_view triangle, const TensorBase& values,
           const Matrices* vectors) {
   Matrices a(A);
   if (triangle == "U" || triangle == "u") a.transpose();
-  (is_small(a, kSmallForJacobi) ? direct::eigh : lapack::eigh)(a, Matrices(values, 1), vectors);
+  if (kSmallForJacobi.include(a)) return direct::eigh(a, Matrices(values, 1), vectors);
+  (suits_rotations(a, vectors != nullptr) ? blocked::eigh : lapack::eigh)(a, Matrices(values, 1),
+                                                                          vectors);
 }
 
 }  // namespace
@@ -46,7 +54,7 @@ void linalg_qr(const TensorBase& Q_out, const TensorBase& R_out, const TensorBas
   const Matrices a(A);
   Matrices q(mode == "r" ? R_out : Q_out);
   if (mode == "r") q.columns = 0;
-  (is_small(a, kSmallForQr) ? direct::qr : lapack::qr)(a, q, Matrices(R_out));
+  (kSmallForQr.include(a) ? direct::qr : blocked::qr)(a, q, Matrices(R_out));
 }
 
 void linalg_svd(const TensorBase& U_out, const TensorBase& S_out, const TensorBase& Vh_out,

@@ -1,6 +1,6 @@
-// The factorisations of float and double matrices, each in two forms. `direct` is for small
-// matrices: it gives each vector lane a matrix, and shares a batch among threads. `lapack` is for
-// the rest. No matrix is empty, and results lie column by column.
+// The factorisations of float and double matrices. `direct` is for small matrices, and gives each
+// vector lane one. `blocked` is for larger ones. `lapack` is for least squares and the largest SVDs
+// and eigenvalues, on one thread. No matrix is empty, and results lie column by column.
 #pragma once
 
 #include "tensel/core/function_ref.h"
@@ -39,11 +39,16 @@ void svd(const Matrices& a, const Matrices* u, const Matrices& s, const Matrices
 void eigh(const Matrices& a, const Matrices& values, const Matrices* vectors);
 }  // namespace direct
 
-namespace lapack {
+namespace blocked {
 void solve(const System& system);
 void lu(const Matrices& a, LuVisitor visit);
 void cholesky(const Matrices& a, bool upper, const Matrices& factor);
 void qr(const Matrices& a, const Matrices& q, const Matrices& r);
+void svd(const Matrices& a, const Matrices* u, const Matrices& s, const Matrices* vh);
+void eigh(const Matrices& a, const Matrices& values, const Matrices* vectors);
+}  // namespace blocked
+
+namespace lapack {
 void svd(const Matrices& a, const Matrices* u, const Matrices& s, const Matrices* vh);
 void eigh(const Matrices& a, const Matrices& values, const Matrices* vectors);
 
@@ -53,12 +58,16 @@ void least_squares(LeastSquares method, const Matrices& a, const Matrices& b, do
                    const Matrices& x, int64_t* ranks, const Matrices& s);
 }  // namespace lapack
 
-/// Whether `direct` is the faster form, given the largest size at which it is for a single matrix.
-/// A batch fills the other lanes for free.
-inline bool is_small(const Matrices& a, int64_t limit) {
-  return std::max(a.rows, a.columns) <=
-         (a.count < 4 ? limit : std::min(3 * limit, direct::kMaxSize));
-}
+/// The largest sizes at which `direct` is the faster form. A batch fills the other lanes for free.
+struct SmallSizes {
+  int64_t alone;
+  int64_t in_a_batch;
+
+  bool include(const Matrices& a) const {
+    return std::max(a.rows, a.columns) <=
+           (a.count < 4 ? alone : std::min(in_a_batch, direct::kMaxSize));
+  }
+};
 
 /// Throws a LinAlgError about one matrix of a batch.
 template <class... Parts>
@@ -73,6 +82,10 @@ template <class... Parts>
 
 [[noreturn]] inline void refuse_indefinite(const Matrices& a, int64_t index, int64_t order) {
   refuse_matrix(a, index, "is not positive-definite, from its leading minor of order ", order);
+}
+
+[[noreturn]] inline void refuse_unconverged(const Matrices& a, int64_t index) {
+  refuse_matrix(a, index, "is too ill-conditioned for the iterations to converge");
 }
 
 [[noreturn]] inline void refuse_non_finite(const Matrices& a, int64_t index) {

@@ -1,11 +1,9 @@
-// QR, SVD, eigenvalues and least squares of large matrices.
+// Least squares, and the SVD and eigenvalues of the largest matrices.
 #include "tensel/cpu/lapack.h"
 
 namespace tensel::cpu::lapack {
 
 TENSEL_LAPACK(geqrf, Size m, Size n, T* a, Size lda, T* tau, T* work, Size lwork, int* info)
-TENSEL_LAPACK(orgqr, Size m, Size n, Size k, T* a, Size lda, const T* tau, T* work, Size lwork,
-              int* info)
 TENSEL_LAPACK(gesdd, Text jobz, Size m, Size n, T* a, Size lda, T* s, T* u, Size ldu, T* vt,
               Size ldvt, T* work, Size lwork, int* iwork, int* info, size_t = 1)
 TENSEL_LAPACK(syevd, Text jobz, Text uplo, Size n, T* a, Size lda, T* w, T* work, Size lwork,
@@ -26,10 +24,6 @@ void check_finite(const T* values, int64_t count, const Matrices& source, int64_
 #pragma omp simd reduction(+ : zero)
   for (int64_t i = 0; i < count; ++i) zero += values[i] * 0;
   if (zero != 0) refuse_non_finite(source, index);
-}
-
-void check_converged(int info, const Matrices& source, int64_t index) {
-  if (info != 0) refuse_matrix(source, index, "is too ill-conditioned for LAPACK to converge");
 }
 
 /// Replaces a tall matrix with the R of its QR, and returns how many rows then matter. R has the
@@ -53,35 +47,6 @@ int64_t shorten(T* a, int64_t rows, int64_t columns) {
 
 }  // namespace
 
-void qr(const Matrices& a, const Matrices& q, const Matrices& r) {
-  const int64_t m = a.rows;
-  const int64_t n = a.columns;
-  const int64_t steps = std::min(m, n);
-  visit_float_or_double(a.dtype, [&]<class T>() {
-    const bool fits_in_q = q.columns >= n;
-    const Scratch<T> spare(fits_in_q ? 1 : m * n);
-    const Scratch<T> taus(steps);
-    int info = 0;
-    for (int64_t index = 0; index < a.count; ++index) {
-      T* packed = fits_in_q ? q.at<T>(index) : spare.data();
-      copy_columns(packed, m, a, index);
-      with_workspace<T>([&](T* work, int64_t length) {
-        geqrf<T>(m, n, packed, m, taus.data(), work, length, &info);
-      });
-      for (int64_t j = 0; j < n; ++j) {
-        T* column = r.at<T>(index) + j * r.rows;
-        std::fill(std::copy_n(packed + j * m, std::min(j + 1, r.rows), column), column + r.rows,
-                  T{0});
-      }
-      if (q.columns == 0) continue;
-      if (!fits_in_q) std::copy_n(packed, m * steps, q.at<T>(index));
-      with_workspace<T>([&](T* work, int64_t length) {
-        orgqr<T>(m, q.columns, steps, q.at<T>(index), m, taus.data(), work, length, &info);
-      });
-    }
-  });
-}
-
 void svd(const Matrices& a, const Matrices* u, const Matrices& s, const Matrices* vh) {
   const int64_t m = a.rows;
   const int64_t n = a.columns;
@@ -100,7 +65,7 @@ void svd(const Matrices& a, const Matrices* u, const Matrices& s, const Matrices
                  vectors ? u->at<T>(index) : nullptr, m, vectors ? vh->at<T>(index) : nullptr,
                  vectors ? vh->rows : 1, work, length, integers.data(), &info);
       });
-      check_converged(info, a, index);
+      if (info != 0) refuse_unconverged(a, index);
     }
   });
 }
@@ -120,7 +85,7 @@ void eigh(const Matrices& a, const Matrices& values, const Matrices* vectors) {
         syevd<T>(vectors != nullptr ? "V" : "N", "L", n, copy, n, values.at<T>(index), work, length,
                  integers.data(), integer_count, &info);
       });
-      check_converged(info, a, index);
+      if (info != 0) refuse_unconverged(a, index);
     }
   });
 }
@@ -180,7 +145,7 @@ void least_squares(LeastSquares method, const Matrices& a, const Matrices& b, do
       const int info = fit.solve(method, static_cast<T>(rcond), &rank, s.at<T>(index));
       if (method == LeastSquares::Qr && info > 0)
         refuse_matrix(a, index, "does not have full rank");
-      check_converged(info, a, index);
+      if (info != 0) refuse_unconverged(a, index);
       copy_columns(x.at<T>(index), n, fit.b, 1, height, n, b.columns);
       ranks[index] = rank;
     }

@@ -8,12 +8,14 @@
 namespace tensel::cpu {
 namespace {
 
-constexpr int64_t kSmall = 12;
+constexpr SmallSizes kSmallForLu = {11, 28};
+constexpr SmallSizes kSmallForCholesky = {8, 32};
 
 void solve(const System& system) {
   // One matrix with many right-hand sides would leave the other lanes idle.
-  const bool small = is_small(system.a, kSmall) && (system.x.columns <= 64 || system.x.count >= 4);
-  small ? direct::solve(system) : lapack::solve(system);
+  const bool small =
+      kSmallForLu.include(system.a) && (system.x.columns <= 64 || system.x.count >= 4);
+  small ? direct::solve(system) : blocked::solve(system);
 }
 
 /// Solves A X = B, or else the transpose of X A = B.
@@ -33,7 +35,7 @@ void lu(const Matrices& a, LuVisitor visit) {
   if (a.rows == 0 || a.columns == 0) {
     for (int64_t index = 0; index < a.count; ++index) visit(index, {}, nullptr);
   } else {
-    is_small(a, kSmall) ? direct::lu(a, visit) : lapack::lu(a, visit);
+    kSmallForLu.include(a) ? direct::lu(a, visit) : blocked::lu(a, visit);
   }
 }
 
@@ -95,7 +97,7 @@ void cholesky_solve(const TensorBase& result, const TensorBase& self, const Tens
 
 void cholesky_factor(const TensorBase& result, const TensorBase& A, bool upper) {
   const Matrices a(A);
-  (is_small(a, 2 * kSmall) ? direct::cholesky : lapack::cholesky)(a, upper, Matrices(result));
+  (kSmallForCholesky.include(a) ? direct::cholesky : blocked::cholesky)(a, upper, Matrices(result));
 }
 
 void linalg_lu_factor(const TensorBase& LU_out, const TensorBase& pivots_out, const TensorBase& A,
