@@ -59,6 +59,21 @@ TEST(Losses, ReduceAsAsked) {
   EXPECT_TRUE(fails_with("reduction", [&] { l1_loss(x, x, 3); }));
 }
 
+TEST(Losses, LargeCrossEntropiesAreTakenInParts) {
+  for (const Tensor& logits : {noise({700, 800}), noise({1, 7, 300, 270})}) {
+    const int64_t count = logits.size(1);
+    const Tensor weight = noise({count}).abs();
+    const Tensor scores = logits.to(kDouble).log_softmax(1);
+    const Tensor classes = logits.flip({-1}).argmax(1);
+    const Tensor each = -scores.gather(1, classes.unsqueeze(1)).squeeze(1) * weight.take(classes);
+    EXPECT_TRUE(matches(cross_entropy_loss(logits, classes, weight, Reduction::None), each));
+    EXPECT_TRUE(matches(cross_entropy_loss(logits, classes, weight),
+                        each.sum() / weight.take(classes).sum()));
+    const Tensor shares = logits.softmax(1);
+    EXPECT_TRUE(matches(cross_entropy_loss(logits, shares), -(scores * shares).sum(1).mean()));
+  }
+}
+
 TEST(Losses, CrossEntropyIgnoresAndChecksTargets) {
   const Tensor logits = tensor({0.0, std::log(3.0), -kInf, 0.0}).view({2, 2});
   EXPECT_TRUE(

@@ -43,8 +43,13 @@ TEST(Convolution, EveryMethodMatchesTheDefinition) {
                                {"Winograd, deep", {1, 131, 8, 9}, 70, 1, {3}},
                                {"direct", {1, 3, 40, 37}, 11, 1, {5, 2, 2}},
                                {"depthwise", {2, 21, 13, 14}, 21, 21, {3, 1, 4, 2}},
-                               {"unfolded", {2, 40, 9, 8}, 46, 2, {4, 1, 2}},
-                               {"unfolded, strided", {1, 5, 17, 16}, 70, 1, {3, 2, 1}},
+                               {"depthwise, small", {2, 37, 7, 9}, 37, 37, {5, 1, 2}},
+                               {"depthwise, unpadded", {1, 3, 20, 21}, 3, 3, {3}},
+                               {"indirect", {2, 40, 9, 8}, 46, 2, {4, 1, 2}},
+                               {"indirect, strided", {1, 5, 17, 16}, 70, 1, {3, 2, 1}},
+                               {"indirect, many blocks", {3, 6, 40, 31}, 17, 1, {3, 2, 3, 2}},
+                               {"indirect, deep", {9, 64, 5, 5}, 150, 1, {3, 2, 1}},
+                               {"unfolded", {1, 20, 4, 4}, 30, 1, {3, 2, 1}},
                                {"patches", {1, 3, 20, 25}, 33, 1, {5, 5}},
                                {"pointwise", {2, 9, 5, 7}, 12, 3, {1}}};
   for (const Convolution& each : cases) {
@@ -77,12 +82,21 @@ TEST(Convolution, AnInfinityReachesOnlyItsOwnWindows) {
 }
 
 TEST(Convolution, TransposedIsTheAdjoint) {
-  for (const Geometry2d& g : {Geometry2d{4, 2, 1}, Geometry2d{3, 1, 2, 2}, Geometry2d{2, 3}}) {
+  for (const Geometry2d& g :
+       {Geometry2d{4, 2, 1}, Geometry2d{3, 1, 2, 2}, Geometry2d{2, 3}, Geometry2d{3, 1, 3}}) {
     const Tensor x = noise({2, 30, 50, 38}, kDouble);
     const Tensor weight = noise({6, 15, g.kernel, g.kernel}, kDouble);
     const Tensor forward = conv2d(x, weight, {}, g.stride, g.padding, g.dilation, 2);
     const Tensor y = noise(forward.sizes(), kDouble);
     const Tensor back = conv_transpose2d(y, weight, {}, g.stride, g.padding, 0, 2, g.dilation);
+    EXPECT_TRUE(matches((back * x).sum(), (forward * y).sum()));
+  }
+  for (const int64_t channels : {2, 70}) {
+    const Tensor x = noise({1, channels, 1, 9001}, kDouble);
+    const Tensor weight = noise({3, channels, 1, 3}, kDouble);
+    const Tensor forward = conv2d(x, weight, {}, 2, {0, 0}, 2);
+    const Tensor y = noise(forward.sizes(), kDouble);
+    const Tensor back = conv_transpose2d(y, weight, {}, 2, 0, 0, 1, 2);
     EXPECT_TRUE(matches((back * x).sum(), (forward * y).sum()));
   }
   const Tensor spread = conv_transpose1d(tensor({1, 2}).view({1, 2}),
@@ -94,6 +108,7 @@ TEST(Convolution, SamePaddingPutsTheOddElementLast) {
   const Tensor signal = arange(1.0, 5.0).view({1, 4});
   EXPECT_TRUE(holds(conv1d(signal, ones({1, 1, 2}), {}, 1, "same"), {1, 4}, {3, 5, 7, 4}));
   EXPECT_TRUE(holds(conv1d(signal, ones({1, 1, 2}), {}, 1, "valid"), {1, 3}, {3, 5, 7}));
+  EXPECT_TRUE(holds(conv1d(signal, ones({1, 1, 2}), {}, 1, 0), {1, 3}, {3, 5, 7}));
 }
 
 TEST(Convolution, Im2colListsTheWindows) {
@@ -126,6 +141,35 @@ TEST(Pooling, MatchesTheDefinitionInEitherLayout) {
   }
 }
 
+TEST(Pooling, IndicesNameTheFirstOfTheLargest) {
+  const Geometry2d g{3, 2, 1};
+  const Tensor x = noise({2, 11, 25, 43}).round().clamp_min(0).log();
+  const Tensor places = windows_of(arange(25 * 43).view({1, 1, 25, 43}), g, kInf);
+  const Tensor maxima = windows_of(x, g, -kInf).amax({4, 5}, true);
+  const Tensor first = where(windows_of(x, g, kNan) == maxima, places, kInf).amin({4, 5});
+  on_every_target([&] {
+    for (const MemoryFormat format : kFormats) {
+      for (const ScalarType dtype : {kHalf, kFloat, kDouble}) {
+        const auto [values, indices] =
+            max_pool2d_with_indices(x.to(dtype).contiguous(format), 3, 2, 1);
+        EXPECT_TRUE(matches(values, maxima.flatten(3)));
+        EXPECT_TRUE(indices.equal(first.to(kLong)));
+      }
+    }
+  });
+}
+
+TEST(Pooling, TinyInputsAndLongSignals) {
+  for (const int64_t length : {7, 500, 20001}) {
+    const Tensor x = noise({2, 3, length});
+    for (const int64_t stride : {1, 2}) {
+      const Tensor windows = x.to(kDouble).unfold(2, 3, stride);
+      EXPECT_TRUE(matches(max_pool1d(x, 3, stride), windows.amax(3)));
+      EXPECT_TRUE(matches(avg_pool1d(x, 3, stride), windows.mean(3)));
+    }
+  }
+}
+
 TEST(Pooling, IntegersStayExact) {
   const Tensor x = tensor({INT64_MAX - 1, INT64_MAX, INT64_MIN, int64_t{-7}}).view({1, 1, 4});
   EXPECT_TRUE(max_pool2d(x, {1, 2}).equal(x.slice(2, 1, 4, 2)));
@@ -154,6 +198,7 @@ TEST(Windows, ExtremeArgumentsGiveAResultOrAnError) {
           attempt([&] { return conv2d(input, weight, {}, a, b, c); });
           attempt([&] { return conv2d(input, weight.slice(1, 0, 1), {}, a, b, c, 8); });
           attempt([&] { return conv_transpose2d(input, weight, {}, a, b, 0, 1, c); });
+          attempt([&] { return std::get<1>(max_pool2d_with_indices(input, 2, a, b, c, true)); });
           attempt([&] { return max_pool2d(input, 2, a, b, c, true); });
           attempt([&] { return avg_pool2d(input, {a, 1}, b, {c, 0}, true); });
           attempt([&] { return im2col(input, 2, a, b, c); });

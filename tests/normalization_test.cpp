@@ -67,6 +67,9 @@ TEST(Norms, OverChannelsInEitherLayout) {
           EXPECT_TRUE(grouped.is_contiguous(format));
           EXPECT_TRUE(matches(
               grouped, standardized(x.reshape({2, 3, -1}), 2).view(x.sizes()) * weight + bias));
+          const Tensor by_channel = x.transpose(0, 1);
+          EXPECT_TRUE(matches(batch_norm(x, {}, {}, {}, {}, true, 0.1, 1e-5, false).transpose(0, 1),
+                              standardized(by_channel.flatten(1), 1).view(by_channel.sizes())));
           const Tensor variance = weight.abs();
           EXPECT_TRUE(
               matches(batch_norm(x, weight.flatten(), {}, bias.flatten(), variance.flatten(), false,

@@ -45,9 +45,32 @@ TEST(Resize, BilinearIsTwoMatrixProducts) {
   }
 }
 
+TEST(Resize, SmallPlanesSignalsAndViewsOfInterleavedPixels) {
+  const Tensor pixels = noise({1, 150, 20, 3}).permute({0, 3, 1, 2});
+  const Tensor inputs[] = {noise({2, 35, 6, 8}), noise({2, 20, 1, 800}), pixels[0].unsqueeze(0),
+                           noise({1, 6, 8, 130}).permute({0, 3, 1, 2})};
+  for (const Tensor& x : inputs) {
+    const int64_t rows = x.size(2);
+    const int64_t columns = x.size(3);
+    for (const int64_t halves : {1, 4}) {
+      const int64_t height = rows == 1 ? 1 : rows * halves / 2;
+      const int64_t width = columns * halves / 2;
+      const Tensor expected = triangle_weights(rows, height, 1)
+                                  .matmul(x.to(kDouble))
+                                  .matmul(triangle_weights(columns, width, 1).t());
+      on_every_target([&] {
+        for (const ScalarType dtype : kFloats) {
+          EXPECT_TRUE(matches(upsample_bilinear2d(x.to(dtype), {height, width}, false), expected));
+        }
+      });
+    }
+  }
+}
+
 TEST(Resize, SmallCases) {
   const Tensor step = tensor({0, 0, 255, 255}, kByte).view({1, 1, 1, 4});
   EXPECT_TRUE(holds(upsample_nearest2d(step, {2, 3}), {1, 1, 2, 3}, {0, 0, 255, 0, 0, 255}));
+  EXPECT_TRUE(holds(_upsample_nearest_exact2d(step, {1, 3}), {1, 1, 1, 3}, {0, 255, 255}));
   EXPECT_TRUE(
       holds(upsample_bilinear2d(step, {1, 7}, true), {1, 1, 1, 7}, {0, 0, 0, 128, 255, 255, 255}));
   // Halfway between pixels, the cubic's weights are -3/32, 19/32, 19/32 and -3/32.
@@ -92,6 +115,30 @@ TEST(GridSampler, ReproducesARamp) {
       }
     }
   });
+}
+
+TEST(GridSampler, TheCentresOfPixelsGiveThePixels) {
+  on_every_target([] {
+    for (const ScalarType dtype : kFloats) {
+      const Tensor image = noise({1, 3, 9, 17}, dtype);
+      const std::vector<Tensor> axes = meshgrid({linspace(-1, 1, 17), linspace(-1, 1, 9)}, "xy");
+      const Tensor grid = stack(axes).to(dtype).permute({1, 2, 0}).unsqueeze(0);
+      for (int64_t mode = 0; mode < 9; ++mode) {
+        for (const Tensor& input : {image, image.contiguous(MemoryFormat::ChannelsLast)}) {
+          EXPECT_TRUE(matches(grid_sampler(input, grid, mode / 3, mode % 3, true), image));
+        }
+      }
+    }
+  });
+}
+
+TEST(GridSampler, CubicTapsFoldAtTheEdges) {
+  // Halfway between the first two pixels the weights are -3/32, 19/32, 19/32 and -3/32.
+  const Tensor image = tensor({32.0, 64.0, 128.0}).view({1, 1, 1, 3});
+  const Tensor grid = tensor({-0.5, 0.0}).view({1, 1, 1, 2});
+  EXPECT_TRUE(holds(grid_sampler(image, grid, 2, 0, true), {1, 1, 1, 1}, {45}));
+  EXPECT_TRUE(holds(grid_sampler(image, grid, 2, 1, true), {1, 1, 1, 1}, {42}));
+  EXPECT_TRUE(holds(grid_sampler(image, grid, 2, 2, true), {1, 1, 1, 1}, {39}));
 }
 
 TEST(GridSampler, PaddingHidesWhatIsInTheInput) {

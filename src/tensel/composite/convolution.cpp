@@ -51,6 +51,21 @@ Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias
   return internal::convolve(input, weight, bias, window.packed(), groups);
 }
 
+/// Without a stride, a transposed convolution is an ordinary one with mirrored filters, and those
+/// have faster methods. Returns nothing if it would need negative padding.
+Tensor convolve_mirrored(const Tensor& input, const Tensor& weight, const Tensor& bias,
+                         Window window, int64_t groups) {
+  for (Axis* axis : {&window.y, &window.x}) {
+    std::swap(axis->input, axis->output);
+    axis->padding = axis->reach() - 1 - axis->padding;
+    if (axis->stride != 1 || axis->padding < 0 || axis->padding > axis->input) return {};
+  }
+  const Tensor filters = weight.unflatten(0, {groups, weight.size(0) / groups}).transpose(1, 2);
+  const Tensor mirrored =
+      filters.flip(window.rank == 1 ? DimVector{3} : DimVector{3, 4}).flatten(0, 1);
+  return internal::convolve(input, mirrored.contiguous(), bias, window.packed(), groups);
+}
+
 Tensor transposed_convolution(const Tensor& input, const Tensor& weight, const Tensor& bias,
                               int64_t rank, IntList stride, IntList padding, IntList output_padding,
                               int64_t groups, IntList dilation) {
@@ -66,6 +81,10 @@ Tensor transposed_convolution(const Tensor& input, const Tensor& weight, const T
     TENSEL_CHECK(axis.padding <= (full - 1) / 2 && full > 0, "padding ", padding,
                  " leaves nothing of an output of ", full);
     axis.output = std::exchange(axis.input, full - 2 * axis.padding);
+  }
+  if (input.numel() >= 64 * weight.size(0) && weight.numel() > 0 && weight.is_contiguous()) {
+    if (Tensor result = convolve_mirrored(input, weight, bias, window, groups); result.defined())
+      return result;
   }
   return internal::convolve_transposed(input, weight, bias, window.packed(), groups);
 }

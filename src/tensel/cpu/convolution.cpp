@@ -1,6 +1,7 @@
 // Chooses among the ways to convolve.
 #include "tensel/ops/kernels/convolution.h"
 
+#include "tensel/cpu/indirect_convolution.h"
 #include "tensel/cpu/sliding.h"
 #include "tensel/cpu/unfolding.h"
 #include "tensel/cpu/winograd.h"
@@ -14,6 +15,16 @@ namespace {
 bool suits_direct(const Images& output, int64_t filters) {
   const int64_t pixels = output.height * output.width;
   return filters <= 4 || (filters <= 64 && pixels >= 128) || (filters <= 16 && pixels >= 16);
+}
+
+/// Whether lanes are better spent on pixels than on filters: because the filters are few, or
+/// because windows are so small that transposing the result would take longer than computing it.
+bool wants_pixel_lanes(const Images& output, const Images& input, const Window& window,
+                       int64_t groups) {
+  const int64_t filters = output.channels / groups;
+  const int64_t depth = input.channels / groups * window.taps();
+  return output.height * output.width >= 256 &&
+         ((filters < 16 && depth <= 1024) || (depth < 40 && output.channel_stride != 1));
 }
 
 /// Whether a filter per channel is faster with a lane for each channel than for each pixel. Small
@@ -122,6 +133,10 @@ void convolve(const TensorBase& result, const TensorBase& input, const TensorBas
   }
   if (groups == images.channels && suits_pixels(output, images)) {
     return convolve_pixels(output, images, weight, bias, unpacked);
+  }
+  if (!is_pointwise && !wants_pixel_lanes(output, images, unpacked, groups) &&
+      suits_indirect(output, images, unpacked, groups)) {
+    return convolve_indirectly(output, images, weight, bias, unpacked, groups);
   }
   if (!is_pointwise && is_floating(images.dtype) && input.numel() > 0 &&
       suits_direct(output, output.channels / groups)) {

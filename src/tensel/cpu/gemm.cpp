@@ -9,6 +9,7 @@
 #include "tensel/core/dims.h"
 #include "tensel/core/visit_dtype.h"
 #include "tensel/cpu/gemm_worker.h"
+#include "tensel/cpu/staging.h"
 #include "tensel/runtime/parallel.h"
 
 namespace tensel::cpu {
@@ -104,6 +105,26 @@ int64_t choose_row_parts(const GemmShape& shape, int64_t parts, int64_t column_u
   return best;
 }
 
+/// For batches that are each one block.
+void run_batches(const GemmProblem& problem, const GemmPlan& plan, const GemmKernels& kernels,
+                 int64_t first, int64_t last) {
+  const Product& whole = problem.product;
+  const int64_t width = element_size(problem.input_dtype);
+  // A small b is read across its rows, and is gone before the processor has seen a pattern.
+  const bool prefetches = plan.method == GemmMethod::Outer && whole.b.batch_stride != 0 &&
+                          whole.b.batch_stride * width <= 16384 &&
+                          (last - first) * whole.b.batch_stride * width > (1 << 20);
+  Product one = whole;
+  for (int64_t batch = first; batch < last; ++batch) {
+    for (const auto matrix : {&Product::a, &Product::b, &Product::addend, &Product::c}) {
+      (one.*matrix).data = part_of(whole.*matrix, width, batch, 0, 0).data;
+    }
+    if (prefetches && batch + 1 < last)
+      prefetch_rows(part_of(one.b, width, 1, 0, 0), width, 1, whole.b.batch_stride);
+    run_kernel(one, plan, kernels);
+  }
+}
+
 void multiply_blocked(GemmProblem& problem, const GemmKernels& kernels) {
   const GemmPlan plan = plan_gemm(problem, kernels);
   const GemmShape& shape = problem.product.shape;
@@ -120,6 +141,7 @@ void multiply_blocked(GemmProblem& problem, const GemmKernels& kernels) {
   const int64_t row_parts = choose_row_parts(shape, parts, kernels.panel_columns);
   const int64_t column_parts = parts / row_parts;
   parallel_for(0, shape.batches * parts, grain_for(work / parts), [&](int64_t first, int64_t last) {
+    if (parts == 1 && plan.is_one_block) return run_batches(problem, plan, kernels, first, last);
     GemmWorker worker(problem, plan, kernels);
     for (int64_t task = first; task < last; ++task) {
       if (parts == 1) {
@@ -209,6 +231,35 @@ TENSEL_NOINLINE void multiply(ScalarType dtype, const ProductView& view,
   }
 }
 
+/// The most elements in each matrix of a 16-bit product that is widened whole, without a plan.
+constexpr int64_t kFewElements = 256;
+
+TENSEL_NOINLINE void multiply_widened(ScalarType dtype, const ProductView& product) {
+  const auto [batches, m, n, k] = product.shape;
+  float memory[3][kFewElements];
+  const auto widened = [&](float* data, const Matrix& matrix, int64_t rows, int64_t columns) {
+    convert_matrix({data, columns, 1}, kFloat, matrix, dtype, rows, columns);
+    return Matrix{data, columns, 1};
+  };
+  const Matrix a = widened(memory[0], product.a, m, k);
+  const Matrix b = widened(memory[1], product.b, k, n);
+  const Matrix c = widened(memory[2], product.addend, product.beta.cast<bool>() ? m : 0, n);
+  gemm(kFloat, product.shape, product.alpha, a, b, product.beta, c);
+  convert_matrix(product.c, dtype, c, kFloat, m, n);
+}
+
+/// Computes a cache-sized row times a matrix, if that needs no plan.
+TENSEL_NOINLINE bool multiply_row(ScalarType dtype, const Product& product) {
+  const auto& [shape, alpha, a, b, beta, addend, c] = product;
+  if (c.column_stride != 1 || (beta.cast<bool>() && addend.column_stride != 1)) return false;
+  const GemmKernels& kernels = gemm_kernels(dtype);
+  const bool has_columns = b.row_stride == 1 && a.column_stride == 1 && shape.k >= kernels.lanes;
+  if (!has_columns && b.column_stride != 1) return false;
+  has_columns ? kernels.plain.dot(product)
+              : kernels.plain.row_sum(product, shape.n <= kernels.lanes);
+  return true;
+}
+
 }  // namespace
 
 void gemm(ScalarType dtype, const GemmShape& shape, const Scalar& alpha, const Matrix& a,
@@ -218,9 +269,19 @@ void gemm(ScalarType dtype, const GemmShape& shape, const Scalar& alpha, const M
   if (few_rows && shape.m > 0 && shape.n > 0 && shape.k > 0 && alpha.cast<bool>()) {
     const bool is_dot = shape.m == 1 && shape.n == 1 && a.column_stride == 1 && b.row_stride == 1;
     if (is_dot && shape.k <= 2048 && (dtype == kFloat || dtype == kDouble)) {
-      return gemm_kernels(dtype).single_dot(product);
+      return gemm_kernels(dtype).plain.single_dot(product);
     }
     if (const GemmKernels* kernels = small_kernels(dtype, product)) return kernels->small(product);
+    const auto [batches, m, n, k] = shape;
+    if (n <= 2048 && k <= 2048 && is_floating(dtype)) {
+      if (is_float16(dtype)) {
+        if (std::max({m * k, k * n, m * n}) <= kFewElements)
+          return multiply_widened(dtype, product);
+      } else if ((m == 1 || n == 1) && m * n * k <= kGrainSize) {
+        const Product whole{shape, alpha, a, b, beta, addend, c};
+        if (multiply_row(dtype, m == 1 ? whole : whole.transposed())) return;
+      }
+    }
   }
   multiply(dtype, product, nullptr);
 }

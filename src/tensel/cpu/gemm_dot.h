@@ -140,10 +140,10 @@ void multiply_dots(const Product& product) {
   }
 }
 
-template <class T>
+template <class T, class B>
 void multiply_single_dot(const ProductView& product) {
-  const auto* a = static_cast<const T*>(product.a.data);
-  const auto* b = static_cast<const T*>(product.b.data);
+  const auto* a = static_cast<const B*>(product.a.data);
+  const auto* b = static_cast<const B*>(product.b.data);
   const int64_t depth = product.shape.k;
   Vec<T> chains[1][4];
   clear(chains);
@@ -152,17 +152,13 @@ void multiply_single_dot(const ProductView& product) {
   for (; p + 4 * kLanes<T> <= depth; p += 4 * kLanes<T>) {
 #pragma GCC unroll 4
     for (int i = 0; i < 4; ++i) {
-      const int64_t at = p + i * kLanes<T>;
-      sums[i] = multiply_add(lanes::load(a + at), lanes::load(b + at), sums[i]);
+      const WholeVector<T> at{p + i * kLanes<T>};
+      sums[i] = multiply_add(at.load(a), at.load(b), sums[i]);
     }
   }
-  for (; p + kLanes<T> <= depth; p += kLanes<T>) {
-    sums[0] = multiply_add(lanes::load(a + p), lanes::load(b + p), sums[0]);
-  }
-  if (p < depth) {
-    sums[1] = multiply_add(lanes::load_partial(a + p, depth - p, T{}),
-                           lanes::load_partial(b + p, depth - p, T{}), sums[1]);
-  }
+  for_vectors<T>(p, depth, [&](auto at) TENSEL_LANES {
+    sums[0] = multiply_add(at.load(a), at.load(b), sums[0]);
+  });
   hn::Vec<Block<T>> totals[2];
   const Vec<T> sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
   add_lanes<T>({sum, sum, sum, sum}, totals);

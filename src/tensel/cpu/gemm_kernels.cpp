@@ -14,7 +14,8 @@ namespace tensel::cpu::HWY_NAMESPACE {
 namespace {
 
 template <class T, class B>
-constexpr FewRowKernels kFewRowKernels = {multiply_dots<T, B>, sum_rows<T, B>};
+constexpr FewRowKernels kFewRowKernels = {multiply_dots<T, B>, sum_rows<T, B>,
+                                          multiply_single_dot<T, B>};
 
 template <class Input, class T = MathType<Input>>
 constexpr GemmKernels kKernels = {
@@ -25,7 +26,6 @@ constexpr GemmKernels kKernels = {
     .outer = multiply_outer<T>,
     .plain = kFewRowKernels<T, T>,
     .widening = is_float16_v<Input> ? kFewRowKernels<T, Input> : FewRowKernels{},
-    .single_dot = multiply_single_dot<T>,
     .pack_panels = pack_panels<T>};
 
 }  // namespace

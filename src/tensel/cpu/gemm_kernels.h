@@ -46,6 +46,13 @@ TENSEL_ALWAYS_INLINE Matrix part_of(const Matrix& matrix, int64_t width, int64_t
           column_stride, batch_stride};
 }
 
+/// Whether the outer kernel can read rows of `b` that are not padded. Its last vector then overlaps
+/// the one before, whose results must not be added to.
+inline bool reads_rows_in_place(const Product& product, int64_t lanes) {
+  const int64_t n = product.shape.n;
+  return (n & (lanes - 1)) == 0 || (n > lanes && product.addend.data != product.c.data);
+}
+
 /// The dtype that sums are kept in: float, double, int32 or int64.
 constexpr ScalarType accumulator_dtype(ScalarType dtype) {
   return is_floating(dtype) ? math_dtype(dtype) : promote_types(dtype, kInt);
@@ -59,8 +66,10 @@ inline constexpr int64_t kDotColumns = 4;
 struct FewRowKernels {
   /// For contiguous rows of `a` and columns of `b`, at least a vector deep.
   void (*dot)(const Product& product);
-  /// For one row of `a`, and contiguous rows of `b`.
-  void (*row_sum)(const Product& product);
+  /// For one row of `a`, and contiguous rows of `b`. Short ones are at most a vector long.
+  void (*row_sum)(const Product& product, bool is_short);
+  /// For two contiguous vectors, both of `b`'s dtype.
+  void (*single_dot)(const ProductView& product);
 };
 
 /// Serial kernels on matrices of the accumulator's dtype. All write contiguous rows of `c`, and
@@ -74,13 +83,12 @@ struct GemmKernels {
   /// Whole batches of short rows, with any `a` and `b` up to kSmallDepth deep.
   void (*small)(const ProductView& product);
   /// One batch as a sum of outer products. `b` is panels of contiguous rows, `panel_stride`
-  /// elements apart and padded to whole vectors. The addend may repeat a column.
+  /// elements apart and padded to whole vectors, or see reads_rows_in_place. The addend may repeat
+  /// a column.
   void (*outer)(const Product& product, int64_t panel_stride);
   FewRowKernels plain;
   /// For a `b` that is still in the product's 16-bit float dtype. Null for other dtypes.
   FewRowKernels widening;
-  /// The dot product of two contiguous vectors.
-  void (*single_dot)(const ProductView& product);
   /// Cuts contiguous rows into adjacent panels for `outer`.
   void (*pack_panels)(void* panels, const Matrix& source, int64_t rows, int64_t columns);
 };

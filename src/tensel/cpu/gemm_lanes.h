@@ -8,21 +8,26 @@
 
 #include <algorithm>
 
-#include "tensel/cpu/convert_lanes.h"
 #include "tensel/cpu/gemm_kernels.h"
-#include "tensel/math/lanes.h"
+#include "tensel/cpu/row_lanes.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tensel::cpu::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-namespace lanes = math::HWY_NAMESPACE;
-using lanes::kLanes;
-using lanes::Tag;
-using lanes::Vec;
-
 constexpr int kRegisters = HWY_ARCH_X86 && HWY_MAX_BYTES < 64 ? 16 : 32;
+
+template <class T>
+constexpr int kPanelVectors = std::is_integral_v<T> ? 2 : kRegisters / 8;
+template <class T>
+constexpr int64_t kPanelColumns = kPanelVectors<T>* kLanes<T>;
+
+/// Keeps compilers from splitting a pointer into parts that each need a register or an addition.
+template <class T>
+HWY_INLINE const T* opaque(const T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
 
 /// Highway 1.0.3 cannot multiply 64-bit integers.
 template <class V>
@@ -62,8 +67,7 @@ HWY_INLINE hn::Vec<D> load_once(D d, const hn::TFromD<D>* from) {
 template <class T, class B>
 HWY_INLINE Vec<T> load_widened(const B* from) {
   if constexpr (is_float16_v<B>) {
-    return decode<B>(
-        hn::LoadU(hn::Rebind<uint16_t, Tag<T>>(), reinterpret_cast<const uint16_t*>(from)));
+    return WholeVector<T>{0}.load(from);
   } else {
     return load_once(Tag<T>(), from);
   }

@@ -15,10 +15,6 @@ namespace {
 // Integers wait for their multiplier whatever the tile, so theirs is small to keep the code small.
 template <class T>
 constexpr int kMostRows = std::is_integral_v<T> ? 2 : kTileRows;
-template <class T>
-constexpr int kPanelVectors = std::is_integral_v<T> ? 2 : kRegisters / 8;
-template <class T>
-constexpr int64_t kPanelColumns = kPanelVectors<T>* kLanes<T>;
 
 /// Up to kMostRows rows of a product.
 template <class T>
@@ -26,6 +22,7 @@ struct Strip {
   const Product& product;
   int64_t panel_stride;
   int64_t lookahead;  ///< From an element of b to the one to prefetch.
+  bool overlaps;      ///< Whether a ragged last vector moves back to end with the row.
   const T* a;
   Output<T> output;
 };
@@ -49,6 +46,8 @@ HWY_NOINLINE void multiply_tiles(const Strip<T>& strip, int64_t column) {
       }
     }
 
+    const int64_t excess = std::max<int64_t>(column + kColumns - product.shape.n, 0);
+    const int64_t overlap = strip.overlaps ? excess : 0;
     Vec<T> sums[Rows][Vectors];
     clear(sums);
     // Two pointers reach six rows through x86's scaled addressing.
@@ -59,8 +58,8 @@ HWY_NOINLINE void multiply_tiles(const Strip<T>& strip, int64_t column) {
       Vec<T> b_row[Vectors];
 #pragma GCC unroll 8
       for (int v = 0; v < Vectors; ++v) {
-        const T* from =
-            b + v / kPanelVectors<T> * strip.panel_stride + v % kPanelVectors<T> * kLanes<T>;
+        const T* from = b + v / kPanelVectors<T> * strip.panel_stride +
+                        v % kPanelVectors<T> * kLanes<T> - (v == Vectors - 1 ? overlap : 0);
         b_row[v] = Rows > 1 ? load_once(Tag<T>(), from) : lanes::load(from);
         if (v * kLanes<T> % kLine == 0) __builtin_prefetch(from + strip.lookahead);
       }
@@ -75,8 +74,8 @@ HWY_NOINLINE void multiply_tiles(const Strip<T>& strip, int64_t column) {
       b += b_step;
     }
 
-    if (HWY_LIKELY(column + kColumns <= product.shape.n)) {
-      write_tile(strip.output, 0, column, sums);
+    if (HWY_LIKELY(overlap == excess)) {
+      write_tile(strip.output, 0, column, sums, overlap);
     } else {
       HWY_ALIGN T spilled[Rows * kColumns];
 #pragma GCC unroll 32
@@ -104,8 +103,12 @@ HWY_INLINE void multiply_strip(const Strip<T>& strip, int64_t rows) {
 template <class T>
 void multiply_outer(const Product& product, int64_t panel_stride) {
   const bool packed = product.b.row_stride == kPanelColumns<T>;
-  Strip<T> strip{product, panel_stride, (packed ? 8 : 4) * kPanelColumns<T>,
-                 static_cast<const T*>(product.a.data), Output<T>(product.view())};
+  Strip<T> strip{product,
+                 panel_stride,
+                 (packed ? 8 : 4) * kPanelColumns<T>,
+                 panel_stride == kPanelColumns<T> && reads_rows_in_place(product, kLanes<T>),
+                 static_cast<const T*>(product.a.data),
+                 Output<T>(product.view())};
   const T* addend = strip.output.addend;
   const int64_t addend_stride = product.addend.row_stride;
   HWY_ALIGN T splats[kMostRows<T> * kLanes<T>];

@@ -85,7 +85,7 @@ GemmMethod choose_method(GemmProblem& problem, const GemmKernels& kernels, const
 
 /// The size of equal blocks, no longer than `most`, that cover `size`.
 int64_t even_block(int64_t size, int64_t most, int64_t unit) {
-  return size <= most ? size : pad_to(ceil_div(size, ceil_div(size, most)), unit);
+  return size <= most ? size : ceil_div(ceil_div(size, ceil_div(size, most)), unit) * unit;
 }
 
 void block_outer(GemmPlan& plan, const GemmProblem& problem, const GemmKernels& kernels,
@@ -126,7 +126,7 @@ void block_few_rows(GemmPlan& plan, const GemmProblem& problem, int64_t width) {
   plan.pack_a = !by_rows && product.a.column_stride != 1;
   plan.pack_b = (by_rows ? product.b.column_stride : product.b.row_stride) != 1;
   plan.kernel_widens_b = is_float16(problem.input_dtype) && m <= 2 && !plan.pack_b &&
-                         plan.method != GemmMethod::SingleDot;
+                         (plan.method != GemmMethod::SingleDot || !plan.pack_a);
   const bool copied =
       plan.pack_b || (element_size(problem.input_dtype) != width && !plan.kernel_widens_b);
   const int64_t depth_bytes = by_rows && copied ? 128 : m == 1 && !copied ? kL1Bytes : kL1Bytes / 4;
@@ -153,6 +153,7 @@ GemmPlan plan_gemm(GemmProblem& problem, const GemmKernels& kernels) {
   plan.method = choose_method(problem, kernels, model);
 
   const Product& product = problem.product;
+  plan.has_short_rows = product.shape.n <= kernels.lanes;
   plan.region_rows = product.shape.m;
   plan.region_columns = product.shape.n;
   if (plan.method == GemmMethod::Outer) {
@@ -163,19 +164,24 @@ GemmPlan plan_gemm(GemmProblem& problem, const GemmKernels& kernels) {
   }
 
   const int64_t addend_step = product.addend.data != nullptr ? product.addend.column_stride : 1;
-  plan.buffer_c = problem.output_dtype != accumulator || product.c.column_stride != 1 ||
-                  addend_step > 1 || (addend_step == 0 && plan.method != GemmMethod::Outer);
+  plan.copy_addend =
+      product.addend.data != nullptr && (problem.output_dtype != accumulator || addend_step > 1 ||
+                                         (addend_step == 0 && plan.method != GemmMethod::Outer));
+  plan.buffer_c =
+      plan.copy_addend || problem.output_dtype != accumulator || product.c.column_stride != 1;
+  const bool b_is_one_block =
+      plan.block_depth == product.shape.k && plan.block_columns == product.shape.n;
   if (plan.buffer_c || plan.pack_a || problem.input_dtype != accumulator) {
-    // Narrow products do little with each row, so their copies must stay in L2.
-    plan.region_rows = even_block(product.shape.m, product.shape.n <= 128 ? 96 : 576, 4);
+    // Copies should stay in L2, but each region fetches b again unless that is one block.
+    const bool is_short = b_is_one_block || (product.shape.n <= 128 && !plan.pack_b);
+    plan.region_rows = even_block(product.shape.m, is_short ? 96 : 576, kTileRows);
   }
   if (plan.buffer_c) plan.region_columns = even_block(plan.region_columns, 512, 64);
   plan.block_columns = std::min(plan.block_columns, plan.region_columns);
   const bool ragged =
-      plan.method == GemmMethod::Outer && (product.shape.n & (kernels.lanes - 1)) != 0;
-  plan.is_one_block = !plan.pack_a && !plan.pack_b && !plan.buffer_c && !ragged &&
-                      problem.input_dtype == accumulator && problem.packer == nullptr &&
-                      plan.block_depth == product.shape.k && plan.block_columns == product.shape.n;
+      plan.method == GemmMethod::Outer && !reads_rows_in_place(product, kernels.lanes);
+  plan.is_one_block = b_is_one_block && !plan.pack_a && !plan.pack_b && !plan.buffer_c && !ragged &&
+                      problem.input_dtype == accumulator && problem.packer == nullptr;
   return plan;
 }
 

@@ -19,11 +19,15 @@ enum class GemmMethod : uint8_t { Outer, RowSum, Dot, SingleDot };
 
 /// Follows from the whole problem and never from a thread's share, as the order of sums does.
 struct GemmPlan {
+  bool kernel_widens_a() const { return kernel_widens_b && method == GemmMethod::SingleDot; }
+
   GemmMethod method;
   bool pack_a;  ///< Into contiguous rows.
   bool pack_b;  ///< Into panels for Outer, rows for RowSum, and columns otherwise.
   bool kernel_widens_b;
+  bool has_short_rows;
   bool buffer_c;      ///< Sums gather in a buffer, and are converted or scattered at the end.
+  bool copy_addend;   ///< Into that buffer.
   bool is_one_block;  ///< One call of the kernel does a batch, with nothing copied.
   // A region of c is finished before the next begins. Within it, each block of b meets every row.
   int64_t region_rows;
@@ -40,9 +44,9 @@ inline void run_kernel(const Product& block, const GemmPlan& plan, const GemmKer
   const FewRowKernels& few_rows = plan.kernel_widens_b ? kernels.widening : kernels.plain;
   switch (plan.method) {
     case GemmMethod::Outer: return kernels.outer(block, kernels.panel_columns);
-    case GemmMethod::RowSum: return few_rows.row_sum(block);
+    case GemmMethod::RowSum: return few_rows.row_sum(block, plan.has_short_rows);
     case GemmMethod::Dot: return few_rows.dot(block);
-    case GemmMethod::SingleDot: return kernels.single_dot(block.view());
+    case GemmMethod::SingleDot: return few_rows.single_dot(block.view());
   }
 }
 

@@ -19,13 +19,7 @@ HWY_NOINLINE void add_tails(const T* a, int64_t a_step, const B* b, int64_t stri
   Vec<T> sum = hn::Zero(Tag<T>());
   for (int64_t r = 0; r < rows; ++r) {
     const Vec<T> weight = lanes::splat(a[r * a_step]);
-    if constexpr (is_float16_v<B>) {
-      const auto* halves = reinterpret_cast<const uint16_t*>(b + r * stride);
-      const auto bits = lanes::load_partial<uint16_t>(halves, count, 0);
-      sum = multiply_add(weight, decode<B>(hn::LowerHalf(hn::Half<Tag<uint16_t>>(), bits)), sum);
-    } else {
-      sum = multiply_add(weight, lanes::load_partial(b + r * stride, count, T{}), sum);
-    }
+    sum = multiply_add(weight, PartialVector<T>{0, count}.load(b + r * stride), sum);
   }
   lanes::store(lanes::load(sums) + sum, sums);
 }
@@ -62,9 +56,32 @@ HWY_INLINE void add_bands(const Product& product, const B* b, int64_t columns, i
                                                                        sums);
 }
 
+/// Sums as many rows of at most one vector as can be read whole, and returns how many that is.
+template <class T, class B>
+HWY_INLINE int64_t add_short_rows(const Product& product, T* sums) {
+  constexpr int kChains = 4;
+  const auto [batches, m, n, k] = product.shape;
+  const int64_t stride = product.b.row_stride;
+  const int64_t a_step = product.a.column_stride;
+  const auto* a = static_cast<const T*>(product.a.data);
+  const auto* b = static_cast<const B*>(product.b.data);
+  Vec<T> chains[1][kChains];
+  clear(chains);
+  int64_t p = 0;
+  for (; p + kChains <= k && (k - p - kChains) * stride + n >= kLanes<T>; p += kChains) {
+#pragma GCC unroll 4
+    for (int i = 0; i < kChains; ++i) {
+      chains[0][i] = multiply_add(lanes::splat(a[(p + i) * a_step]),
+                                  WholeVector<T>{(p + i) * stride}.load(b), chains[0][i]);
+    }
+  }
+  lanes::store((chains[0][0] + chains[0][1]) + (chains[0][2] + chains[0][3]), sums);
+  return p;
+}
+
 /// The elements of `b` are a B.
 template <class T, class B>
-void sum_rows(const Product& product) {
+void sum_rows(const Product& product, bool is_short) {
   constexpr int64_t kColumns = (16 << 10) / sizeof(T);
   const Output<T> output(product.view());
   HWY_ALIGN T sums[kColumns];
@@ -72,7 +89,8 @@ void sum_rows(const Product& product) {
     const int64_t columns = std::min(kColumns, product.shape.n - column);
     for (int64_t j = 0; j < columns; j += kLanes<T>) lanes::store(hn::Zero(Tag<T>()), sums + j);
     const B* b = static_cast<const B*>(product.b.data) + column;
-    add_bands<T, B, std::is_integral_v<T> ? 4 : 8>(product, b, columns, 0, sums);
+    const int64_t done = is_short ? add_short_rows<T, B>(product, sums) : 0;
+    add_bands<T, B, std::is_integral_v<T> ? 4 : 8>(product, b, columns, done, sums);
     write_ragged(output, 0, column, sums, 1, columns);
   }
 }

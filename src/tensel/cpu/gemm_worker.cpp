@@ -62,7 +62,7 @@ void GemmWorker::compute_region(int64_t batch, IndexRange rows, IndexRange colum
   const Matrix c = part_of(whole.c, output_width, batch, rows.first, columns.first);
   Matrix addend = part_of(whole.addend, output_width, batch, rows.first, columns.first);
   Matrix sums = c;
-  if (plan_.buffer_c && addend.data != nullptr) {
+  if (plan_.copy_addend) {
     addend = sums = gather(c_, addend, problem_.output_dtype, rows.count, columns.count);
   } else if (plan_.buffer_c) {
     sums = spread_rows(c_, rows.count, columns.count, width_);
@@ -72,7 +72,7 @@ void GemmWorker::compute_region(int64_t batch, IndexRange rows, IndexRange colum
   do {  // Once even without depth, for the addend.
     const IndexRange depth = block_of({0, whole.shape.k}, done, plan_.block_depth);
     Matrix a = part_of(whole.a, element_size(problem_.input_dtype), batch, rows.first, done);
-    if (plan_.pack_a || problem_.input_dtype != accumulator_) {
+    if (plan_.pack_a || (problem_.input_dtype != accumulator_ && !plan_.kernel_widens_a())) {
       a = gather(a_, a, problem_.input_dtype, rows.count, depth.count);
     }
     for (int64_t j = 0; j < columns.count; j += plan_.block_columns) {
@@ -93,6 +93,18 @@ void GemmWorker::compute_region(int64_t batch, IndexRange rows, IndexRange colum
 }
 
 Matrix GemmWorker::fetch_b(int64_t batch, IndexRange depth, IndexRange columns) {
+  const bool is_shared = problem_.packer == nullptr && problem_.product.b.batch_stride == 0;
+  const std::array wanted{is_shared ? 0 : batch, depth.first, columns.first, columns.count};
+  if (wanted != fetched_) {
+    fetched_ = wanted;
+    fetched_b_ = copy_b(batch, depth, columns);
+    if (plan_.method == GemmMethod::Outer && plan_.pack_b)
+      fetched_b_ = pack_panels(fetched_b_, depth.count, columns.count);
+  }
+  return fetched_b_;
+}
+
+Matrix GemmWorker::copy_b(int64_t batch, IndexRange depth, IndexRange columns) {
   const ScalarType dtype = problem_.input_dtype;
   Matrix b = part_of(problem_.product.b, element_size(dtype), batch, depth.first, columns.first);
   if (problem_.packer != nullptr) {
@@ -111,36 +123,36 @@ Matrix GemmWorker::fetch_b(int64_t batch, IndexRange depth, IndexRange columns) 
 
 void GemmWorker::multiply_block(Product& block) {
   if (plan_.method != GemmMethod::Outer) return run_kernel(block, plan_, kernels_);
-  if (plan_.pack_b) return multiply_panels(block);
-
-  // The kernel reads whole vectors, so a ragged last panel is packed even when the rest is not.
-  const int64_t n = block.shape.n;
-  const int64_t ragged = (n & (kernels_.lanes - 1)) != 0 ? n & (kernels_.panel_columns - 1) : 0;
-  block.shape.n = n - ragged;
-  if (ragged < n) run_kernel(block, plan_, kernels_);
-  if (ragged == 0) return;
-  block.shape.n = ragged;
-  for (Matrix* matrix : {&block.b, &block.addend, &block.c}) {
-    *matrix = part_of(*matrix, width_, 0, 0, n - ragged);
-  }
-  multiply_panels(block);
-}
-
-void GemmWorker::multiply_panels(Product& block) {
   const auto [batches, m, n, k] = block.shape;
   const int64_t panel = kernels_.panel_columns;
-  const Matrix panels{panels_.reserve(pad_to(n, panel) * k * width_), panel, 1, k};
-  if (block.b.column_stride == 1) {
-    kernels_.pack_panels(panels.data, block.b, k, n);
-  } else {
-    for (int64_t j = 0; j < n; j += panel) {
-      const Matrix target = part_of(panels, width_, j, 0, 0);
-      if (n - j < panel) std::memset(target.data, 0, static_cast<size_t>(k * panel * width_));
-      copy_matrix(target, part_of(block.b, width_, 0, 0, j), k, std::min(panel, n - j), width_);
-    }
+  if (plan_.pack_b) return kernels_.outer(block, k * panel);
+  if (reads_rows_in_place(block, kernels_.lanes)) return run_kernel(block, plan_, kernels_);
+
+  // The ragged last panel is packed even though the rest is not.
+  const int64_t whole = n & -panel;
+  block.shape.n = whole;
+  if (whole > 0) run_kernel(block, plan_, kernels_);
+  block.shape.n = n - whole;
+  for (Matrix* matrix : {&block.b, &block.addend, &block.c}) {
+    *matrix = part_of(*matrix, width_, 0, 0, whole);
   }
-  block.b = panels;
+  block.b = pack_panels(block.b, k, n - whole);
   kernels_.outer(block, k * panel);
+}
+
+Matrix GemmWorker::pack_panels(const Matrix& b, int64_t k, int64_t n) {
+  const int64_t panel = kernels_.panel_columns;
+  const Matrix panels{panels_.reserve(pad_to(n, panel) * k * width_), panel, 1, k};
+  if (b.column_stride == 1) {
+    kernels_.pack_panels(panels.data, b, k, n);
+    return panels;
+  }
+  for (int64_t j = 0; j < n; j += panel) {
+    const Matrix target = part_of(panels, width_, j, 0, 0);
+    if (n - j < panel) std::memset(target.data, 0, static_cast<size_t>(k * panel * width_));
+    copy_matrix(target, part_of(b, width_, 0, 0, j), k, std::min(panel, n - j), width_);
+  }
+  return panels;
 }
 
 Matrix GemmWorker::gather(Buffer& buffer, Matrix source, ScalarType dtype, int64_t rows,

@@ -1,6 +1,7 @@
 // One thread's share of a planned product: it cuts blocks, copies them as needed and calls kernels.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "tensel/cpu/buffer.h"
@@ -22,9 +23,11 @@ class GemmWorker {
 
  private:
   void compute_region(int64_t batch, IndexRange rows, IndexRange columns);
+  /// A block of b as its kernel reads it.
   Matrix fetch_b(int64_t batch, IndexRange depth, IndexRange columns);
+  Matrix copy_b(int64_t batch, IndexRange depth, IndexRange columns);
+  Matrix pack_panels(const Matrix& b, int64_t k, int64_t n);
   void multiply_block(Product& block);
-  void multiply_panels(Product& block);
   /// Copies to contiguous rows of the accumulator's dtype.
   Matrix gather(Buffer& buffer, Matrix source, ScalarType dtype, int64_t rows, int64_t columns);
   /// The reverse of gather, to the output's dtype.
@@ -35,6 +38,8 @@ class GemmWorker {
   const GemmKernels& kernels_;
   ScalarType accumulator_;
   int64_t width_;
+  std::array<int64_t, 4> fetched_{-1};  // Which block of b was last fetched, and where it is.
+  Matrix fetched_b_;
   Buffer a_, b_, c_, panels_, requested_, narrow_;
 };
 

@@ -40,7 +40,7 @@ struct Resampling {
     const bool reads_in_place =
         dtype != kByte && from == dtype && (stacks || input.column_stride == 1);
     const bool shrinks = output.height < input.height;
-    const bool writes_in_place = stacks || output.column_stride == 1;
+    const bool writes_in_place = stacks || splits || output.column_stride == 1;
     if (reads_in_place && writes_in_place && y.most_taps * x.most_taps <= 4 &&
         pixel_bytes >= (shrinks ? 32 : 512)) {
       order = Order::AtOnce;
@@ -54,9 +54,11 @@ struct Resampling {
       return images.channel_stride == 1 &&
              (images.width == 1 || images.column_stride == images.channels);
     };
-    if (interleaves(input) && interleaves(output)) {
+    if (interleaves(input)) {
       depth = input.channels;
-      input.column_stride = output.column_stride = 1;
+      input.column_stride = 1;
+      splits = !interleaves(output);
+      if (!splits) output.column_stride = 1;
       return;
     }
     if (input.has_flat_channels() && output.has_flat_channels()) {
@@ -73,10 +75,11 @@ struct Resampling {
 
   int64_t planes_per_sample() const { return ceil_div(input.channels, depth); }
 
-  /// A plane's rows, whose elements run through the channels of each pixel.
-  Matrix plane_of(const Images& images, int64_t plane) const {
+  /// A plane's rows from `row` on, whose elements run through the channels of each pixel.
+  Matrix rows_of(const Images& images, int64_t plane, int64_t row) const {
     const int64_t planes = planes_per_sample();
-    return {images.at(plane / planes, plane % planes), images.row_stride, images.column_stride};
+    return {images.at(plane / planes, plane % planes, row), images.row_stride,
+            images.column_stride};
   }
 
   Images output;
@@ -87,6 +90,7 @@ struct Resampling {
   FilterTable x;
   int64_t depth = 1;
   bool stacks = false;  ///< Whether planes are interleaved copies of small channels.
+  bool splits = false;  ///< Whether the channels of a plane are separate in the output.
   int64_t band;
   Order order = Order::RowsFirst;
 };
@@ -100,12 +104,24 @@ class Worker {
         out_length_(all.output.width * all.depth),
         band_(all.band) {}
 
-  /// Computes rows [first, last) of a plane.
+  /// Computes rows [first, last) of a plane. Here and below, `out` begins at row `first`.
   void resize(const Matrix& out, const Matrix& in, int64_t first, int64_t last) {
     switch (all_.order) {
       case Order::RowsFirst: return stretch_then_blend(out, in, first, last);
       case Order::ColumnsFirst: return shrink_then_stretch(out, in, first, last);
       case Order::AtOnce: return blend_pixels(out, in, first, last);
+    }
+  }
+
+  void resize_and_split(int64_t sample, const Matrix& in, int64_t first, int64_t last) {
+    constexpr int64_t kRows = 2 * kBand;
+    const Matrix out = rows_in(stack_out_, std::min(kRows, last - first), out_length_);
+    for (; first < last; first += kRows) {
+      const int64_t count = std::min(kRows, last - first);
+      resize(out, in, first, first + count);
+      convert_box(all_.output.box(sample, 0, first, 0),
+                  {out.data, all_.from, {1, out_length_, all_.depth}},
+                  {all_.depth, count, all_.output.width});
     }
   }
 
@@ -167,8 +183,8 @@ class Worker {
         }
         weigh_taps(
             all_.dtype,
-            {row_of(out, all_.dtype, row).data, row_of(in, all_.dtype, y.first_input(row)).data,
-             all_.depth, pixels, starts, offsets},
+            {row_of(out, all_.dtype, row - first).data,
+             row_of(in, all_.dtype, y.first_input(row)).data, all_.depth, pixels, starts, offsets},
             weights);
       }
     });
@@ -177,12 +193,12 @@ class Worker {
   /// The faster order when rows become fewer.
   void shrink_then_stretch(const Matrix& out, const Matrix& in, int64_t first, int64_t last) {
     const Matrix band = rows_in(band_rows_, band_, in_length_);
-    for (; first < last; first += band_) {
-      const int64_t count = std::min(band_, last - first);
+    for (int64_t row = first; row < last; row += band_) {
+      const int64_t count = std::min(band_, last - row);
       const FilterTable& y = all_.y;
       weigh(y,
-            {band.data, in.data, in_length_, count, y.starts + first, y.indices, 0, in.row_stride});
-      stretch(row_of(out, all_.from, first), all_.from, band, all_.dtype, count);
+            {band.data, in.data, in_length_, count, y.starts + row, y.indices, 0, in.row_stride});
+      stretch(row_of(out, all_.from, row - first), all_.from, band, all_.dtype, count);
     }
   }
 
@@ -228,7 +244,7 @@ class Worker {
       int64_t ready = 1;
       while (ready < most_rows && o + ready < last && y.last_input(o + ready) <= rows[done - 1])
         ++ready;
-      const Matrix target = row_of(out, all_.from, o);
+      const Matrix target = row_of(out, all_.from, o - first);
       weigh(y,
             {is_direct ? target.data : sums.data, ring.data, out_length_, ready,
              starts + (o - first), places, 0, out_length_},
@@ -340,8 +356,10 @@ void resample(const TensorBase& result, const TensorBase& input, Filter filter,
     while (row < last) {
       const int64_t first = row % height;
       const int64_t end = std::min(height, first + last - row);
-      worker.resize(all.plane_of(all.output, row / height), all.plane_of(all.input, row / height),
-                    first, end);
+      const int64_t plane = row / height;
+      const Matrix in = all.rows_of(all.input, plane, 0);
+      all.splits ? worker.resize_and_split(plane, in, first, end)
+                 : worker.resize(all.rows_of(all.output, plane, first), in, first, end);
       row += end - first;
     }
   });

@@ -6,18 +6,10 @@
 #include <hwy/foreach_target.h>
 
 #include "tensel/cpu/gemm_lanes.h"
-#include "tensel/cpu/row_lanes.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tensel::cpu::HWY_NAMESPACE {
 namespace {
-
-/// Keeps compilers from giving each of a pointer's constant offsets a register of its own.
-template <class T>
-HWY_INLINE const T* opaque(const T* pointer) {
-  asm("" : "+r"(pointer));
-  return pointer;
-}
 
 // A rule says how a vector's total starts, takes in a tap, and is written. `from` is where a group
 // of vectors begins in its line, and `at` is a vector's place in that group.

@@ -1,6 +1,6 @@
-// A matrix product gives what each input pixel adds at each tap, a band of pixels at a time.
+// For a tile of the output, a matrix product gives what each input pixel adds at a row of taps.
+// Channels are innermost throughout, so those terms are added in long runs whatever the stride.
 #include "tensel/cpu/buffer.h"
-#include "tensel/cpu/copy.h"
 #include "tensel/cpu/images.h"
 #include "tensel/ops/kernels/convolution.h"
 #include "tensel/runtime/parallel.h"
@@ -8,108 +8,190 @@
 namespace tensel::cpu {
 namespace {
 
-/// Adds a row of `terms` for each tap, with a column for each of `pixels`, to one output plane.
-/// `window` is that of the convolution which would undo the change of size.
+constexpr int64_t kMostFilters = 64;
+
+/// An axis of the convolution which would undo the change of size, for a part of the result.
+struct TileAxis : Axis {
+  TileAxis(const Axis& whole, Span part) : Axis(whole) {
+    input = part.size();
+    padding += part.first;
+    const int64_t first = sources(taps - 1).first;
+    all = {first, std::max(first, sources(0).last)};
+  }
+
+  /// The pixels of the input that reach the part through a tap.
+  Span sources(int64_t tap) const { return inside(tap, {0, output}); }
+
+  Span all{};  ///< Through any tap.
+};
+
+/// Adds to a row of a tile what a row of the input gives it: for each pixel, each tap's `filters`.
 template <class T>
-void scatter_terms(const Matrix& plane, const Matrix& terms, const Window& window, Span pixels) {
-  const Axis& y = window.y;
-  const Axis& x = window.x;
-  const int64_t step = x.step(plane.column_stride);
-  const Span all_rows{pixels.first / x.output, ceil_div(pixels.last, x.output)};
-  const T* tap_terms = static_cast<const T*>(terms.data);
-  for (int64_t ty = 0; ty < y.taps; ++ty) {
-    const Span rows = y.inside(ty, all_rows);
-    for (int64_t tx = 0; tx < x.taps; ++tx, tap_terms += terms.row_stride) {
-      const Span columns = x.inside(tx, {0, x.output});
-      for (int64_t row = rows.first; row < rows.last; ++row) {
-        const int64_t start = row * x.output - pixels.first;
-        const int64_t first = std::max(columns.first, -start);
-        const int64_t count = std::min(columns.last, pixels.size() - start) - first;
-        if (count <= 0) continue;
-        const T* in = tap_terms + (start + first);
-        T* out = static_cast<T*>(plane.data) + y.position(row, ty) * plane.row_stride +
-                 x.position(first, tx) * plane.column_stride;
-        if (step == 1) {
-#pragma omp simd
-          for (int64_t i = 0; i < count; ++i) out[i] += in[i];
-        } else {
-#pragma GCC unroll 4
-          for (int64_t i = 0; i < count; ++i) out[i * step] += in[i];
-        }
+void add_terms(void* row, const void* products, const TileAxis& x, int64_t filters) {
+  T* sums = static_cast<T*>(row);
+  const T* terms = static_cast<const T*>(products);
+  const int64_t length = x.taps * filters;
+  if (filters < 4) {
+    for (int64_t tap = 0; tap < x.taps; ++tap) {
+      const Span pixels = x.sources(tap);
+      for (int64_t f = 0; f < filters; ++f) {
+        for (int64_t i = pixels.first; i < pixels.last; ++i)
+          sums[x.position(i, tap) * filters + f] +=
+              terms[(i - x.all.first) * length + tap * filters + f];
       }
+    }
+    return;
+  }
+  for (int64_t i = x.all.first; i < x.all.last; ++i, terms += length) {
+    const Span taps = x.taps_inside(i);
+    const int64_t adjacent = x.dilation == 1 ? taps.size() : 1;
+    for (int64_t tap = taps.first; tap < taps.last; tap += adjacent) {
+      T* out = sums + x.position(i, tap) * filters;
+      const T* in = terms + tap * filters;
+#pragma omp simd
+      for (int64_t j = 0; j < adjacent * filters; ++j) out[j] += in[j];
     }
   }
 }
+
+/// What all threads share. A task is a tile of a sample, for a chunk of a group's filters.
+struct Plan {
+  Plan(const TensorBase& result, const TensorBase& source, const TensorBase& weight,
+       const Window& geometry, int64_t groups)
+      : window(geometry),
+        output(result, window.rank),
+        input(source, window.rank),
+        dtype(is_floating(output.dtype) ? math_dtype(output.dtype) : kLong),
+        width(element_size(dtype)),
+        members(input.channels / groups),
+        chunks(output.channels / groups, kMostFilters),
+        columns(output.width, tile_pixels()),
+        rows(output.height, tile_pixels() / columns.step),
+        chunk_elements(members * window.taps() * chunks.step),
+        weights(groups * chunks.count * chunk_elements * width) {
+    const Parameters given(weight, weight.dtype());
+    const int64_t taps = window.taps();
+    const auto transpose = [&](int64_t first, int64_t last) {
+      for (; first < last; ++first) {
+        const int64_t index = first / members;
+        const int64_t member = first % members;
+        const Span chunk = chunks[index % chunks.count];
+        convert_matrix({part_of(weights_of(index), width, 0, member, 0).data, chunk.size(), 1},
+                       dtype,
+                       part_of({given.data(), 1, taps, chunks.size * taps}, weight.element_size(),
+                               index / chunks.count * members + member, 0, chunk.first),
+                       weight.dtype(), taps, chunk.size());
+      }
+    };
+    parallel_for(0, groups * chunks.count * members, grain_for(taps * chunks.step), transpose);
+  }
+
+  /// Enough for the product to be efficient, and few enough for its terms to stay in L2.
+  int64_t tile_pixels() const {
+    const int64_t sources =
+        std::clamp<int64_t>(kGrainSize / chunks.step / window.x.taps, 128, 2048);
+    return sources * std::min<int64_t>(window.y.stride, 4) * std::min<int64_t>(window.x.stride, 4);
+  }
+
+  /// A row for each member, which holds each tap's filters. Chunks are numbered through all groups.
+  Matrix weights_of(int64_t index) const {
+    return {&weights[index * chunk_elements * width],
+            window.taps() * chunks[index % chunks.count].size(), 1};
+  }
+
+  Window window;
+  Images output;
+  Images input;
+  ScalarType dtype;
+  int64_t width;
+  int64_t members;
+  EvenParts chunks;
+  EvenParts columns;
+  EvenParts rows;
+  int64_t chunk_elements;
+  Scratch<char> weights;
+};
+
+class Worker {
+ public:
+  Worker(const Plan& plan, const TensorBase& bias) : plan_(plan), bias_(bias) {}
+
+  void compute(int64_t sample, int64_t index, Span rows, Span columns) {
+    const Plan& plan = plan_;
+    const ScalarType dtype = plan.dtype;
+    const int64_t group = index / plan.chunks.count;
+    const Span chunk = plan.chunks[index % plan.chunks.count];
+    const int64_t filters = chunk.size();
+    const int64_t channel = group * plan.chunks.size + chunk.first;
+    const int64_t pitch = columns.size() * filters;
+    const Matrix sums{sums_.reserve(rows.size() * pitch * plan.width), pitch, 1};
+    int64_t biases[kMostFilters];
+    int64_t zero = 0;
+    const Matrix given = bias_.defined() ? part_of({bias_.data_ptr(), 0, bias_.stride(0)},
+                                                   bias_.element_size(), 0, 0, channel)
+                                         : Matrix{&zero};
+    convert_matrix({biases, 0, 1}, dtype, given, plan.output.dtype, 1, filters);
+    convert_matrix({sums.data, filters, 1}, dtype, {biases, 0, 1}, dtype,
+                   rows.size() * columns.size(), filters);
+
+    const TileAxis y(plan.window.y, rows);
+    const TileAxis x(plan.window.x, columns);
+    const int64_t members = plan.members;
+    const int64_t pixels = y.all.size() * x.all.size();
+    if (pixels > 0) {
+      const Matrix source{pixels_.reserve(pixels * members * plan.width), members, 1,
+                          x.all.size() * members};
+      convert_box({source.data, dtype, {1, source.batch_stride, members}},
+                  plan.input.box(sample, group * members, y.all.first, x.all.first),
+                  {members, y.all.size(), x.all.size()});
+      const int64_t length = x.taps * filters;
+      const Matrix terms{terms_.reserve(pixels * length * plan.width), length, 1,
+                         x.all.size() * length};
+      const auto add = dtype == kFloat    ? add_terms<float>
+                       : dtype == kDouble ? add_terms<double>
+                                          : add_terms<uint64_t>;
+      for (int64_t tap = 0; tap < y.taps; ++tap) {
+        const Span from = y.sources(tap);
+        if (from.size() == 0) continue;
+        gemm(dtype, {1, from.size() * x.all.size(), length, members},
+             part_of(source, plan.width, from.first - y.all.first, 0, 0),
+             part_of(plan.weights_of(index), plan.width, 0, 0, tap * length), terms);
+        for (int64_t r = 0; r < from.size(); ++r) {
+          add(part_of(sums, plan.width, 0, y.position(from.first + r, tap), 0).data,
+              part_of(terms, plan.width, r, 0, 0).data, x, filters);
+        }
+      }
+    }
+    convert_box(plan.output.box(sample, channel, rows.first, columns.first),
+                {sums.data, dtype, {1, pitch, filters}}, {filters, rows.size(), columns.size()});
+  }
+
+ private:
+  const Plan& plan_;
+  const TensorBase& bias_;
+  Buffer pixels_, terms_, sums_;
+};
 
 }  // namespace
 
 void convolve_transposed(const TensorBase& result, const TensorBase& input,
                          const TensorBase& weight, const TensorBase& bias, IntList window,
                          int64_t groups) {
-  const Window geometry = Window::unpack(window);
-  const int64_t rank = geometry.rank;
-  const TensorBase flat =
-      Images(input, rank).has_flat_planes() ? input : packed(input, input.dtype());
-  const Images images(flat, rank);
-  const Images output(result, rank);
-  const ScalarType dtype = is_floating(output.dtype) ? math_dtype(output.dtype) : kLong;
-  const int64_t width = element_size(dtype);
-  const auto scatter = dtype == kFloat    ? scatter_terms<float>
-                       : dtype == kDouble ? scatter_terms<double>
-                                          : scatter_terms<uint64_t>;
-  const Parameters weights(weight, dtype);
-  const int64_t members = images.channels / groups;
-  const int64_t filters = output.channels / groups;
-  const int64_t taps = geometry.taps();
-  const int64_t area = output.height * output.width;
-  const EvenParts chunks(filters, ceil_div(96, taps));
-  const EvenParts bands(images.height * images.width,
-                        std::max<int64_t>(128, kGrainSize / (chunks.step * taps)));
-  const bool is_direct = dtype == output.dtype && result.is_contiguous();
-
-  const int64_t work = std::min(chunks.step * taps, kGrainSize) * std::min(bands.size, kGrainSize) *
-                       (2 + members / 16);
-  parallel_for(
-      0, output.samples * groups * chunks.count, grain_for(work), [&](int64_t first, int64_t last) {
-        Buffer planes, staged, products;
-        const Matrix terms{products.reserve(chunks.step * taps * (bands.step + 16) * width),
-                           (bands.step + 15) & -16, 1};
-        for (int64_t task = first; task < last; ++task) {
-          const int64_t sample = task / chunks.count / groups;
-          const int64_t group = task / chunks.count % groups;
-          const Span chunk = chunks[task % chunks.count];
-          const int64_t channel = group * filters + chunk.first;
-          const Matrix target{output.at(sample, channel), output.channel_stride,
-                              output.pixel_stride()};
-          const Matrix sums{is_direct ? target.data : planes.reserve(chunk.size() * area * width),
-                            area, 1};
-          int64_t zero = 0;
-          const Matrix biases = bias.defined() ? part_of({bias.data_ptr(), bias.stride(0)},
-                                                         bias.element_size(), 0, channel, 0)
-                                               : Matrix{&zero};
-          convert_matrix(sums, dtype, biases, output.dtype, chunk.size(), area);
-
-          const Matrix a = part_of({weights.data(), 1, filters * taps}, width, 0,
-                                   chunk.first * taps, group * members);
-          for (int64_t band = 0; band < bands.count; ++band) {
-            const Span pixels = bands[band];
-            Matrix b = part_of(
-                {images.at(sample, group * members), images.channel_stride, images.pixel_stride()},
-                input.element_size(), 0, 0, pixels.first);
-            if (images.dtype != dtype) {
-              const Matrix narrow = std::exchange(
-                  b, {staged.reserve(members * pixels.size() * width), pixels.size(), 1});
-              convert_matrix(b, dtype, narrow, images.dtype, members, pixels.size());
-            }
-            gemm(dtype, {1, chunk.size() * taps, pixels.size(), members}, a, b, terms);
-            for (int64_t c = 0; c < chunk.size(); ++c) {
-              scatter({part_of(sums, width, 0, c, 0).data, output.width, 1},
-                      part_of(terms, width, 0, c * taps, 0), geometry, pixels);
-            }
-          }
-          if (!is_direct) convert_matrix(target, output.dtype, sums, dtype, chunk.size(), area);
-        }
-      });
+  const Plan plan(result, input, weight, Window::unpack(window), groups);
+  const int64_t tiles = plan.rows.count * plan.columns.count;
+  const int64_t chunks = groups * plan.chunks.count;
+  const int64_t work =
+      plan.rows.step * plan.columns.step * plan.chunks.step * (4 + plan.members / 4);
+  parallel_for(0, plan.output.samples * chunks * tiles, grain_for(work),
+               [&](int64_t task, int64_t last) {
+                 Worker worker(plan, bias);
+                 for (; task < last; ++task) {
+                   const int64_t tile = task % tiles;
+                   worker.compute(task / tiles / chunks, task / tiles % chunks,
+                                  plan.rows[tile / plan.columns.count],
+                                  plan.columns[tile % plan.columns.count]);
+                 }
+               });
 }
 
 }  // namespace tensel::cpu
