@@ -15,7 +15,7 @@ if(TENSEL_LIBTORCH)
   set_target_properties(harness_libtorch PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
 
-foreach(name calls arrays kernels programs fused applications linear_algebra)
+foreach(name calls more_calls arrays kernels programs fused applications linear_algebra)
   add_executable(bench_${name} ${name}.cpp)
   target_link_libraries(bench_${name} PRIVATE harness)
   if(TENSEL_LIBTORCH)

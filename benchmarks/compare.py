@@ -25,6 +25,12 @@ class Result(NamedTuple):
 MISSING = Result(math.nan, math.nan)
 
 
+def restart_with_tuned_malloc() -> None:
+    """For a script that times PyTorch in its own process."""
+    if not TUNED_MALLOC.items() <= os.environ.items():
+        os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | TUNED_MALLOC)
+
+
 def build(folder: Path, libtorch: Path, targets: list[str]) -> None:
     for command in (
         ["cmake", "-S", str(ROOT), "-B", str(folder), "-GNinja", f"-DTENSEL_LIBTORCH={libtorch}"],

@@ -14,7 +14,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from compare import ROOT, TOLERANCE, TUNED_MALLOC, build, run
+from compare import ROOT, TOLERANCE, build, restart_with_tuned_malloc, run
 
 
 def compiled_times() -> dict[str, float]:
@@ -51,8 +51,7 @@ def main() -> int:
     parser.add_argument("--libtorch", type=Path, required=True, help="holds include/ and lib/")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="tensel's build folder")
     args = parser.parse_args()
-    if not TUNED_MALLOC.items() <= os.environ.items():
-        os.execve(sys.executable, [sys.executable, *sys.argv], {**os.environ, **TUNED_MALLOC})
+    restart_with_tuned_malloc()
 
     programs = ["bench_fused", "bench_fused_libtorch", "bench_fused_eigen"]
     build(args.build, args.libtorch.resolve(), programs)

@@ -1,166 +1,232 @@
-"""Times the declared operators beside PyTorch, in several dtypes, sizes and layouts.
+"""Times every declared operator from Python, beside PyTorch and NumPy, and ranks the cases.
 
-The cases come from the declarations, so a new operator joins without an edit. They are ranked by
-their ratio to PyTorch and summed up by dtype, layout and size.
+Each seed draws other dtypes, shapes and layouts, so a fresh seed gives untuned cases.
 """
 
 import argparse
+import json
 import random
 import statistics
-import sys
 import time
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import asdict, dataclass
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+import layer_cases
+import numpy
 import torch
+from compare import restart_with_tuned_malloc
+from sweep_cases import LAYERS, SIDES, VIEWS, Arguments, Declared, declared_operators, draw_inputs
 
 import tensel
 
-ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT))
-from codegen.load import load_family  # noqa: E402
+Call = Callable[[], Any]
 
-DTYPES = ("float32", "float64", "float16", "bfloat16", "int32", "int64", "uint8")
-SIZES = {"tiny": (3, 5), "cache": (157, 203), "memory": (2003, 1499)}
-LAYOUTS = ("contiguous", "transposed", "strided", "broadcast", "short")
-HEAVY = (
-    "kron",
-    "diag_embed",
-    "diagflat",
-    "cdist",
-    "cov",
-    "corrcoef",
-    "inner",
-    "linear",
-    "isin",
-    "scaled_dot_product_attention",
-    "unbind",
-    "split",
-    "one_hot",
-    "cartesian_prod",
-)
-NUMBERS = {"Scalar": 2, "float": 0.5, "int": 2, "bool": False, "StrictBool": True}
+# Where Python's name is not the declared one.
+SPELLINGS = {
+    "index": "Tensor.__getitem__",
+    "embedding": "nn.functional.embedding",
+    "log_sigmoid": "nn.functional.logsigmoid",
+    "linalg_vector_norm": "linalg.vector_norm",
+    "mT": "Tensor.mT.__get__",
+    "_unique2": "unique",
+    "unique_dim": "unique",
+}
+NUMPY_NAMES = {
+    "sub": "subtract",
+    "mul": "multiply",
+    "div": "divide",
+    "neg": "negative",
+    "eq": "equal",
+    "ne": "not_equal",
+    "lt": "less",
+    "le": "less_equal",
+    "gt": "greater",
+    "ge": "greater_equal",
+    "clamp": "clip",
+    "cat": "concatenate",
+    "clone": "copy",
+    "contiguous": "ascontiguousarray",
+    "equal": "array_equal",
+    "_unique2": "unique",
+    "take_along_dim": "take_along_axis",
+    "repeat_interleave": "repeat",
+    "index": "ndarray.__getitem__",
+    "to": "astype",
+}
 
 
 @dataclass(frozen=True)
-class Case:
+class Timing:
     operator: str
-    types: tuple[str, ...]
-    dtype: str
+    family: str
     size: str
-    layout: str
-    dim: int
+    label: str
+    torch: float
+    tensel: float
+    numpy: float | None = None
+
+    @property
+    def ratio(self) -> float:
+        return self.torch / self.tensel
+
+    @property
+    def ratio_to_faster(self) -> float:
+        return min(self.torch, self.numpy or self.torch) / self.tensel
 
 
-def declared_calls() -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each operator that starts with a tensor, and the types of the arguments to give it."""
-    for path in sorted((ROOT / "declarations").glob("*.yaml")):
-        for op in load_family(path).operators:
-            wanted = [a for a in op.signature.arguments if a.default is None or a.name == "dim"]
-            types = tuple(argument.base for argument in wanted if not argument.keyword_only)
-            known = {*NUMBERS, "Tensor", "Operand", "MaskTensor", "Dim", "DimList"}
-            has_tensor = {"Tensor", "Operand"} & set(types)
-            if not op.internal and not op.signature.mutates and has_tensor and set(types) <= known:
-                yield op.name, types
+def convert(value: Any, library: Any) -> Any:
+    if isinstance(value, torch.Tensor):
+        return value.numpy() if library is numpy else library.from_dlpack(value)
+    if isinstance(value, torch.dtype):
+        return getattr(library, str(value).removeprefix("torch."))
+    if isinstance(value, dict):
+        return {key: convert(item, library) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(convert(item, library) for item in value)
+    return value
 
 
-@cache
-def make_tensor(dtype: str, size: str, layout: str, position: int) -> Any:
-    rows, columns = SIZES[size]
-    if layout == "short":
-        rows, columns = rows * columns // 3, 3
-    if position > 0 and layout in ("broadcast", "short"):
-        rows = 1
-    is_float = dtype.startswith(("float", "bfloat"))
-    values = torch.rand(rows, columns * (2 if layout == "strided" else 1))
-    values = values * 0.8 + 0.1 if is_float else values * 2 if dtype == "bool" else values * 9 + 1
-    values = (values if is_float else values.floor()).to(getattr(torch, dtype))
-    if layout == "transposed" and position == 0:
-        return values.t().contiguous().t()
-    return values[:, ::2] if layout == "strided" else values
+def bind(library: Any, name: str, arguments: Arguments) -> Call:
+    """A dict at the end of `arguments` holds the keywords."""
+    if library is numpy:
+        function = attrgetter(NUMPY_NAMES.get(name, name))(numpy)
+    elif name in SPELLINGS:
+        function = attrgetter(SPELLINGS[name])(library)
+    else:
+        homes = (library, library.nn.functional, library.Tensor)
+        function = next((f for home in homes if callable(f := getattr(home, name, None))), None)
+    given = arguments if library is torch else convert(arguments, library)
+    keywords = given[-1] if given and isinstance(given[-1], dict) else None
+    return partial(function, *given[: -1 if keywords else None], **(keywords or {}))
 
 
-def bind(library: Any, case: Case) -> Callable[[], object]:
-    arguments: list[object] = []
-    for position, kind in enumerate(case.types):
-        if kind in NUMBERS or kind.startswith("Dim"):
-            arguments.append(NUMBERS.get(kind, case.dim))
-        else:
-            dtype = "bool" if kind == "MaskTensor" else case.dtype
-            tensor = make_tensor(dtype, case.size, case.layout, position)
-            arguments.append(tensor if library is torch else tensel.from_dlpack(tensor))
-    homes = (library, library.nn.functional, library.Tensor)
-    function = next(getattr(home, case.operator) for home in homes if hasattr(home, case.operator))
-    return lambda: function(*arguments)
-
-
-def seconds(call: Callable[[], object], count: int) -> float:
-    start = time.perf_counter()
-    for _ in range(count):
-        call()
-    return (time.perf_counter() - start) / count
-
-
-def measure(case: Case) -> tuple[float, float] | None:
-    """PyTorch's time and tensel's, or None if PyTorch has no such call."""
+def numpy_twin(name: str, arguments: Arguments, expected: Any) -> Call | None:
+    """NumPy's function of that name, if it computes the same new array."""
     try:
-        peer = bind(torch, case)
-        peer()
-    except (RuntimeError, TypeError, ValueError, IndexError, StopIteration):
+        call = bind(numpy, name, arguments)
+        got, wanted = numpy.asarray(call()), expected.numpy()
+    except (AttributeError, TypeError, ValueError, IndexError, OverflowError):
         return None
-    own = bind(tensel, case)
-    count = {"tiny": 100, "cache": 3, "memory": 1}[case.size]
-    rounds = [(seconds(peer, count), seconds(own, count)) for _ in range(4)]
-    return min(theirs for theirs, _ in rounds), min(ours for _, ours in rounds)
+    same = got.flags.owndata and (got.shape, got.dtype) == (wanted.shape, wanted.dtype)
+    ends = slice(None, None, max(1, got.size // 1000))
+    return (
+        call if same and numpy.allclose(got.flat[ends], wanted.flat[ends], 1e-2, 0, True) else None
+    )
 
 
-def report(times: dict[Case, tuple[float, float]], worst: int) -> None:
-    ratios = {case: peer / own for case, (peer, own) in times.items()}
-    for case in sorted(ratios, key=ratios.__getitem__)[:worst]:
-        peer, own = (1e6 * value for value in times[case])
-        label = f"{case.operator} {case.dtype} {case.size} {case.layout} dim={case.dim}"
-        print(f"{label:60}{peer:11.1f} us{own:11.1f} us{ratios[case]:7.2f}x")
-    for field in ("size", "dtype", "layout"):
-        groups = defaultdict(list)
-        for case, ratio in ratios.items():
-            if field == "size" or case.size != "tiny":
-                groups[getattr(case, field)].append(ratio)
-        for name, group in sorted(groups.items()):
-            slow = sum(ratio < 0.9 for ratio in group)
-            mean = statistics.geometric_mean(group)
-            print(f"{field:7}{name:11} mean {mean:6.2f}x over {len(group):4}, {slow} under 0.9x")
+def best_seconds(calls: list[Call], size: str) -> list[float]:
+    """Takes turns, so that a slow spell of the machine falls on all alike."""
+    repeats = {"tiny": 200, "cache": 3, "memory": 1}[size]
+    best = [float("inf")] * len(calls)
+    for turn in range(6):
+        for k, call in enumerate(calls):
+            # A call that is far behind another needs no exact time.
+            if turn > 1 and best[k] > max(0.01, 3 * min(best)):
+                continue
+            start = time.perf_counter()
+            for _ in range(repeats):
+                call()
+            best[k] = min(best[k], (time.perf_counter() - start) / repeats)
+    return best
+
+
+def time_operator(operator: Declared, size: str) -> Timing | None:
+    """The first of some drawn calls that PyTorch accepts."""
+    for _ in range(40 if operator.recipes else 0):
+        inputs = draw_inputs(operator, size)
+        try:
+            arguments = random.choice(operator.recipes)(inputs)
+            calls = [bind(torch, operator.name, arguments)]
+            expected = calls[0]()
+        except (RuntimeError, TypeError, ValueError, IndexError):
+            continue
+        calls.append(bind(tensel, operator.name, arguments))
+        calls += filter(None, [numpy_twin(operator.name, arguments, expected)])
+        others = [a for a in arguments[1:] if isinstance(a, int | float | str | torch.dtype)]
+        label = f"{inputs.dtype} {inputs.layout} {inputs.rows}x{inputs.columns} {others or ''}"
+        return Timing(operator.name, operator.family, size, label, *best_seconds(calls, size))
+    print(f"PyTorch took no call of {operator.name} at {size} size")
+    return None
+
+
+def time_layer(case: layer_cases.Case, family: str) -> Timing | None:
+    calls: list[Call] = [partial(case.call(m), *case.arguments(m)) for m in (torch, tensel)]
+    try:
+        calls[0]()
+    except (RuntimeError, NotImplementedError):
+        return None
+    label = case.label.removeprefix(case.operator).strip()
+    return Timing(case.operator, family, case.size, label, *best_seconds(calls, case.size))
+
+
+def sweep(args: argparse.Namespace) -> Iterator[Timing | None]:
+    def is_wanted(*names: str) -> bool:
+        return not args.only or not set(names).isdisjoint(args.only)
+
+    for operator in declared_operators():
+        if operator.family in LAYERS or not is_wanted(operator.name, operator.family, "drawn"):
+            continue
+        random.seed(f"{args.seed} {operator.name}")
+        for size in {"tiny"} & set(args.sizes) if operator.family in VIEWS else args.sizes:
+            for _ in range(args.draws * (2 if size == "cache" else 1)):
+                yield time_operator(operator, size)
+    for case in layer_cases.cases():
+        if case.size in args.sizes and is_wanted(case.operator, "layers"):
+            yield time_layer(case, "layers")
+
+
+def summary(name: str, ratios: list[float]) -> str:
+    slow = sum(ratio < 0.9 for ratio in ratios)
+    mean = statistics.geometric_mean(ratios)
+    return f"{name:32}{mean:6.2f}x over {len(ratios):4}, {slow} under 0.9x"
+
+
+def report(timings: list[Timing], worst: int) -> None:
+    tiny = [t for t in timings if t.size == "tiny"]
+    arrays = [t for t in timings if t.size != "tiny"]
+    print(f"{'':64}{'PyTorch':>9}{'NumPy':>9}{'tensel':>9} us")
+    for t in [
+        *sorted(tiny, key=attrgetter("ratio"))[: worst // 3],
+        *sorted(arrays, key=attrgetter("ratio_to_faster"))[:worst],
+    ]:
+        times = "".join(f"{1e6 * s:9.1f}" if s else " " * 9 for s in (t.torch, t.numpy, t.tensel))
+        print(f"{t.operator + ' ' + t.label:64}{times}{t.ratio_to_faster:7.2f}x")
+    groups = defaultdict(list)
+    for t in arrays:
+        groups[t.family].append(t.ratio)
+    for t in timings:
+        groups[f"~{t.size} inputs"].append(t.ratio)
+    for name, ratios in sorted(groups.items()):
+        print(summary(name.removeprefix("~"), ratios))
+    if arrays:
+        print(summary("arrays, the faster peer", [t.ratio_to_faster for t in arrays]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--operators", nargs="*", help="only these")
-    parser.add_argument("--per-operator", type=int, default=8, help="cases drawn for each")
+    parser.add_argument("only", nargs="*", help="operators, families, drawn or layers")
+    parser.add_argument("--sizes", nargs="+", choices=SIDES, default=list(SIDES))
+    parser.add_argument("--draws", type=int, default=1, help="cases for each operator and size")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--worst", type=int, default=40, help="how many cases to list")
+    parser.add_argument("--worst", type=int, default=45, help="how many cases to list")
+    parser.add_argument("--json", type=Path, help="a file for every timing")
     args = parser.parse_args()
+    restart_with_tuned_malloc()
     torch.set_num_threads(args.threads)
     tensel.set_num_threads(args.threads)
+    warnings.simplefilter("ignore")
 
-    draw = random.Random(args.seed)
-    times = {}
-    for name, types in dict.fromkeys(declared_calls()):
-        # Their results grow with the square of the input, or they factorise it.
-        is_heavy = name.startswith(("linalg_", "cholesky")) or name in HEAVY
-        if (name not in args.operators) if args.operators else is_heavy:
-            continue
-        for _ in range(args.per_operator):
-            size = draw.choices(list(SIZES), (2, 5, 1))[0]
-            case = Case(
-                name, types, draw.choice(DTYPES), size, draw.choice(LAYOUTS), draw.randrange(2)
-            )
-            if measured := measure(case):
-                times[case] = measured
-    report(times, args.worst)
+    timings = [timing for timing in sweep(args) if timing]
+    report(timings, args.worst)
+    if args.json:
+        args.json.write_text(json.dumps([asdict(timing) for timing in timings]))
 
 
 if __name__ == "__main__":
