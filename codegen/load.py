@@ -14,7 +14,10 @@ _KEYS_BY_BODY = {
     "formula": (*_TYPING_KEYS, "wraps_numbers"),
     "reduce": (*_TYPING_KEYS, "formula", "scalar_check"),
     "view": ("scalar_check", "infer_size"),
-    "kernel": (*_TYPING_KEYS, "scalar_check", "infer_size", "contiguous", "shape", "kernel_name"),
+    "kernel": (
+        *_TYPING_KEYS,
+        *("scalar_check", "infer_size", "contiguous", "shape", "kernel_name", "accumulates"),
+    ),
     "composite": (*_TYPING_KEYS, "scalar_check", "infer_size", "contiguous", "out"),
 }
 _KEYS = {*_COMMON_KEYS, *_BODIES, *(key for keys in _KEYS_BY_BODY.values() for key in keys)}
@@ -67,7 +70,8 @@ def _load_body(kind: str, fields: dict[str, Node], name: str) -> model.Body:
         raise node.error("every kernel needs a cpu version, unless it is internal")
     shape = _function_name(fields["shape"]) if "shape" in fields else f"{name.strip('_')}_shape"
     function = _function_name(fields["kernel_name"]) if "kernel_name" in fields else name
-    return model.Kernel(devices, shape, function)
+    accumulates = "accumulates" in fields and fields["accumulates"].flag()
+    return model.Kernel(devices, shape, function, accumulates)
 
 
 def _load_variants(node: Node | None, signature: model.Signature, internal: bool) -> frozenset[str]:

@@ -14,7 +14,7 @@ from codegen.lower_arguments import (
     prepare_tensors,
     result_type,
 )
-from codegen.lower_forms import lower_forms, takes_hint
+from codegen.lower_forms import lower_forms, operand_form, reuses_self, takes_hint
 from codegen.lower_formulas import KernelPool
 from codegen.lowered import Function, LoweredFamily, LoweredOperator, Parameter
 from codegen.model import Composite, Family, Formula, Kernel, Operator, Reduce, View
@@ -130,6 +130,10 @@ class _FamilyLowering:
         like_self = f"Spec(({values.get('self')}).sizes(), dtype_)"
         if len(results) == 1:
             tensors = [f"&{values[a.name]}" for a in op.signature.arguments if a.is_tensor]
+            if kernel.accumulates:
+                # The hint is not tested against self if that is what it is.
+                own = tensors[0]
+                tensors[0] = f"hint_ != nullptr && hint_->is_same(*{own}) ? {tensors[1]} : {own}"
             # Only single tensors are tested for overlap with the hint.
             is_safe = takes_hint(op) and not op.signature.of_type("TensorList", "Operand")
             hint = f", hint_, {{{', '.join(tensors)}}}" if is_safe else ""
@@ -198,9 +202,15 @@ def lower(families: Sequence[Family], built_in: Sequence[Family] = ()) -> list[L
             except RecursionError:
                 cause = "the formula calls itself, or is nested too deeply"
                 raise DeclarationError(op.location, cause) from None
-            body = Function(result_type(op), name, hint + body_parameters(op), statements)
+            parameters = tuple(
+                Parameter("const Operand&", "self") if p.name == "self" and reuses_self(op) else p
+                for p in body_parameters(op)
+            )
+            body = Function(result_type(op), name, hint + parameters, statements)
             functions, methods = lower_forms(op, name, is_built_in and not op.internal)
-            operators.append(LoweredOperator(op, body, tuple(functions), tuple(methods)))
+            operators.append(
+                LoweredOperator(op, body, tuple(functions), tuple(methods), operand_form(op, name))
+            )
             if isinstance(op.body, Formula) and not is_built_in:
                 lowering.pool.library = lowering.pool.library.with_own(op)
         _check_distinct(operators, seen)

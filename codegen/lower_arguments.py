@@ -129,7 +129,8 @@ def checks(op: Operator, rest: list[str]) -> list[str]:
         statements.insert(0, f"[[maybe_unused]] const ScalarType dtype_ = {_dtype(op)};")
     if is_used("rank_"):
         statements.insert(0, f"const int64_t rank_ = {_rank(op)};")
-    return statements
+    enums = op.signature.of_type("ScalarType", "MemoryFormat", "TensorOptions")
+    return [f"check_enum({argument.name});" for argument in enums] + statements
 
 
 def _preparation(op: Operator, argument: Argument) -> list[str]:

@@ -23,6 +23,11 @@ def takes_hint(op: Operator) -> bool:
     return isinstance(op.body, Kernel) and op.body.shape != "kernel" and checks_first
 
 
+def reuses_self(op: Operator) -> bool:
+    """Whether a temporary `self` may become the result."""
+    return isinstance(op.body, Formula) and {"method", "inplace"} <= set(op.variants)
+
+
 def overloads(op: Operator) -> Iterator[tuple[Argument, ...]]:
     """The argument lists in which each Operand is a Tensor or a Scalar."""
     operands = op.signature.of_type("Operand")
@@ -85,6 +90,15 @@ class _Overload:
             return self.form("Tensor", self.stem, [*self.compute(), "return result_;"])
         return self.form(result_type(self.op), self.stem, [f"return {self.call()};"])
 
+    def methods(self) -> list[Function]:
+        """With a twin for temporaries, if the result might take the place of self."""
+        method = _as_method(self.function())
+        if not reuses_self(self.op):
+            return [method]
+        statements = ("const Operand self = Operand::expiring(*this);", *method.statements[1:])
+        twin = replace(method, statements=statements, doc="", qualifier="&&")
+        return [replace(method, qualifier="const&"), twin]
+
     def in_place(self) -> Function:
         if self.op.signature.mutates:
             statement = f"{self.call()};"
@@ -129,7 +143,14 @@ class _Overload:
 def _as_method(function: Function) -> Function:
     parameters = tuple(parameter for parameter in function.parameters if parameter.name != "self")
     statements = ("const Tensor& self = *this;", *function.statements)
-    return replace(function, parameters=parameters, statements=statements)
+    return replace(function, parameters=parameters, statements=statements, qualifier="const")
+
+
+def operand_form(op: Operator, body: str) -> Function | None:
+    """One function for every mix of tensors, temporaries and numbers."""
+    if not reuses_self(op) or [a.type for a in op.signature.arguments[:2]] != ["Operand"] * 2:
+        return None
+    return replace(_Overload(op, body, op.signature.arguments).function(), doc="")
 
 
 def lower_forms(
@@ -143,7 +164,7 @@ def lower_forms(
         if "function" in op.variants:
             functions.append(overload.function())
         if "method" in op.variants and has_self:
-            methods.append(_as_method(overload.function()))
+            methods += overload.methods()
         if "inplace" in op.variants and has_self:
             functions.append(overload.in_place())
             methods += [_as_method(overload.in_place())] if has_methods else []

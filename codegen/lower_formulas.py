@@ -31,6 +31,18 @@ def _with_arguments(op: Operator, *names: str, others: tuple[Argument, ...] = ()
     return replace(op.signature, arguments=arguments + others)
 
 
+def _constant_mask(leaf: Leaf) -> str | None:
+    """The answer, in C++, if the formula compares an integer with itself."""
+    answers = {
+        ("const auto t0 = m::eq(x0, x0);",): "true",
+        ("const auto t0 = m::ne(x0, x0);",): "false",
+    }
+    is_lone = [a.type for a in leaf.inputs] == ["Tensor"] and [r.cpp for r in leaf.results] == [
+        "t0"
+    ]
+    return answers.get(leaf.statements) if is_lone and "floating" not in leaf.categories else None
+
+
 def _identity(code: Code, categories: frozenset[str]) -> str:
     named = {"lowest": "kLowest<L>", "-inf": "kLowest<L>", "highest": "kHighest<L>"}
     named["inf"] = named["highest"]
@@ -131,6 +143,8 @@ class KernelPool:
             if len(tree.results) != count:
                 cause = f"the formula gives {len(tree.results)} result(s), the signature {count}"
                 raise DeclarationError(formula.code.location, cause)
+            if (constant := _constant_mask(tree)) is not None:
+                return [f"return dispatch::constant_mask({tree.inputs[0].name}, {constant});"]
             call = f"formula_{self._add_loop(op, tree)}, dtype_, {as_operands(tree.inputs)}"
             checks = self._divisor_checks(tree)
             if count == 1:
@@ -160,7 +174,7 @@ class KernelPool:
                 mapping_fold = self._add_fold(op, reduce, frozenset({"floating"}), leaf)
         if total_dtype:
             categories = frozenset({"boolean" if total_dtype == "bool" else "integer"})
-        self._value(reduce.combine, _with_arguments(op, "a", "b"), categories)
+        combine = self._value(reduce.combine, _with_arguments(op, "a", "b"), categories)
         numbers: tuple[Argument, ...] = ()
         if reduce.finish:
             scalars = tuple(signature.of_type("Scalar", "float", "int"))
@@ -185,6 +199,7 @@ class KernelPool:
                 map_symbol,
                 finish_symbol,
                 reduce.needs_elements,
+                is_sum=combine.statements == ("const auto t0 = m::add(x0, x1);",),
             )
         )
 

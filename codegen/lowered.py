@@ -1,11 +1,13 @@
 """C++ in pieces, ready for the templates to print."""
 
-import re
 from dataclasses import dataclass
 
 from codegen.formula import Value
 from codegen.model import Operator
-from codegen.primitives import CHEAP_PRIMITIVES
+from codegen.primitives import CHEAP_PRIMITIVES, SIGN_PRIMITIVES
+from codegen.stages import Schedule, primitive_of, schedule
+
+_TENSOR_TYPES = ("const Tensor&", "const std::optional<Tensor>&", "const Operand&", "TensorList")
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Function:
     parameters: tuple[Parameter, ...]
     statements: tuple[str, ...] = ()
     doc: str = ""
+    qualifier: str = ""  # Of a method: "const", "const&" or "&&".
 
     @property
     def declared_parameters(self) -> str:
@@ -32,6 +35,10 @@ class Function:
             suffix = f" = {parameter.default}" if trailing else ""
             texts.append(f"{parameter.type} {parameter.name}{suffix}")
         return ", ".join(reversed(texts))
+
+    @property
+    def tensor_names(self) -> list[str]:
+        return [p.name for p in self.parameters if p.type in _TENSOR_TYPES]
 
     @property
     def defined_parameters(self) -> str:
@@ -51,10 +58,21 @@ class Loop:
     runs_alone: bool = False  # Whether it is more than the map of reductions.
 
     @property
-    def reads_float16(self) -> bool:
-        """Whether the loop is so cheap that converting in separate passes would dominate it."""
-        calls = re.findall(r"m::(\w+)\(", " ".join(self.statements))
-        return self.runs_alone and len(calls) <= 4 and CHEAP_PRIMITIVES.issuperset(calls)
+    def schedule(self) -> Schedule:
+        return schedule(self.inputs, self.statements, self.results)
+
+    @property
+    def float16_mode(self) -> str:
+        """How 16-bit floats reach the loop: an enumerator of cpu::Float16Mode."""
+        calls = [primitive_of(statement) for statement in self.statements]
+        if not self.runs_alone:
+            return "Buffered"
+        gives_mask = any(result.is_mask for result in self.results)
+        if SIGN_PRIMITIVES.issuperset(calls) and "number" not in self.inputs and not gives_mask:
+            return "AsBits"
+        # Converting in separate passes would dominate a cheap loop.
+        steps = [call for call in calls if call]
+        return "Widened" if len(steps) <= 7 and CHEAP_PRIMITIVES.issuperset(steps) else "Buffered"
 
     @property
     def masks(self) -> int:
@@ -96,6 +114,7 @@ class Reduction:
     map: str | None
     finish: str | None
     needs_elements: bool
+    is_sum: bool
 
 
 @dataclass(frozen=True)
@@ -104,6 +123,8 @@ class LoweredOperator:
     body: Function
     functions: tuple[Function, ...]
     methods: tuple[Function, ...]
+    # What the C++ operators call, in namespace internal.
+    on_operands: Function | None
 
 
 @dataclass(frozen=True)

@@ -118,6 +118,7 @@ class Kernel:
     devices: tuple[str, ...]
     shape: str  # A function's name, "self" or "kernel".
     function: str
+    accumulates: bool = False  # Whether its result may be self itself.
 
 
 @dataclass(frozen=True)

@@ -120,7 +120,7 @@ operators:
   - op: isnan(Tensor self) -> Tensor
     doc: Whether self is NaN.
     variants: &tests [function, method]
-    formula: self != self
+    formula: self != self if floating else self != self  # Integers are answered unread.
 
   - op: isinf(Tensor self) -> Tensor
     doc: Whether self is infinite.

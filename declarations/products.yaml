@@ -34,6 +34,7 @@ operators:
       <<: *product
       variants: [function, method, inplace, out]
       kernel_name: add_product
+      accumulates: true
 
   - op: addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor
     doc: beta * self + alpha * mm(mat1, mat2). If beta is 0, self is not read.

@@ -88,6 +88,13 @@ operators:
     formula: self == other
     reduce: {identity: 1, combine: "minimum(a, b)", dtype: bool}
 
+  - op: all_close(Tensor self, Tensor other, float rtol, float atol, bool equal_nan) -> Tensor
+    internal: true
+    promote: int_to_float
+    dtype_from: [self, other]
+    formula: isclose(self, other, rtol, atol) or (equal_nan and self != self and other != other)
+    reduce: {identity: 1, combine: "minimum(a, b)", dtype: bool}
+
   - op: equal(Tensor self, Tensor other) -> bool
     doc: Whether the sizes and all elements are equal.
     variants: [function, method]
@@ -96,4 +103,7 @@ operators:
   - op: allclose(Tensor self, Tensor other, float rtol=1e-05, float atol=1e-08, bool equal_nan=False) -> bool
     doc: Whether isclose holds everywhere.
     variants: [function, method]
+    require:
+      dtype(self) == dtype(other): the dtypes must match, but are {dtype(self)} and {dtype(other)}
+      rtol >= 0 and atol >= 0: rtol and atol must not be negative, but are {rtol} and {atol}
     composite: allclose

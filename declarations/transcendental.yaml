@@ -169,18 +169,26 @@ operators:
     dtypes: numeric
     require:
       floating or not exponent < 0: integers cannot be raised to the negative power {exponent}
-    # The where() only gives the constant 1 the shape of self.
-    formula: &power >
-      self * self if exponent == 2 else
-      self * self * self if exponent == 3 else
-      pow(self, exponent) if not floating else
-      self if exponent == 1 else
-      where(self == 0, 1, 1) if exponent == 0 else
-      sqrt(self) if exponent == 0.5 else
-      1 / sqrt(self) if exponent == -0.5 else
-      1 / self if exponent == -1 else
-      1 / (self * self) if exponent == -2 else
-      pow(self, exponent)
+    # The first where() only gives the constant 1 the shape of self. The second keeps to results for
+    # which no step overflowed or lost digits.
+    formula: &power |
+      quick = (self * sqrt(self) if exponent == 1.5 else
+               1 / (self * sqrt(self)) if exponent == -1.5 else
+               self * self * sqrt(self) if exponent == 2.5 else
+               (self * self) ** 2 if exponent == 4 else
+               1 / (self * self * self))
+      guarded = where(1e-30 < abs(quick) < 1e30, quick, pow(self, exponent))
+      (self * self if exponent == 2 else
+       self * self * self if exponent == 3 else
+       pow(self, exponent) if not floating else
+       self if exponent == 1 else
+       where(self == 0, 1, 1) if exponent == 0 else
+       sqrt(self) if exponent == 0.5 else
+       1 / sqrt(self) if exponent == -0.5 else
+       1 / self if exponent == -1 else
+       1 / (self * self) if exponent == -2 else
+       guarded if exponent == 1.5 or exponent == -1.5 or exponent == 2.5 or exponent == 4 or exponent == -3 else
+       pow(self, exponent))
 
   - op: float_power(Tensor self, Tensor exponent) -> Tensor
     <<: &float_power

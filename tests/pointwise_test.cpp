@@ -179,6 +179,54 @@ TEST(Pointwise, WritesToEveryLayoutAndWiderDtype) {
   }
 }
 
+TEST(Pointwise, LongRowsWithAnyGapAndDtype) {
+  on_every_target([] {
+    for (const ScalarType dtype : {kByte, kHalf, kFloat, kLong}) {
+      for (const int64_t step : {2, 3, 4, 7}) {
+        const auto spaced = [&](ScalarType as) {
+          return scattered({2, 1001 * step}, as, 9).slice(1, step - 1, std::nullopt, step);
+        };
+        const Tensor a = spaced(dtype);
+        const Tensor column = scattered({2, 1}, kShort, 9, 1) + 1;
+        std::vector<double> expected = elements_of(a);
+        for (size_t i = 0; i < expected.size(); ++i) expected[i] += column[i / 1001].item<double>();
+        EXPECT_TRUE(holds(a + column, {2, 1001}, expected));
+        EXPECT_TRUE(holds(add_out(spaced(kDouble), a, column), {2, 1001}, expected));
+        EXPECT_TRUE(holds(a.add_(column), {2, 1001}, expected));
+      }
+    }
+  });
+}
+
+TEST(Pointwise, PowersMadeOfProductsAndRootsFollowLibm) {
+  const std::vector<double> bases = {0,   -0.0, 1e-44, 1e-20, 0.3,   7,   -7,
+                                     1e9, 3e25, 1e38,  kInf,  -kInf, kNan};
+  const Tensor x = filled({std::ssize(bases)}, kFloat, [&](int64_t i) { return bases[i]; });
+  on_every_target([&] {
+    for (const double exponent : {1.5, -1.5, 2.5, 4.0, -3.0}) {
+      const std::vector<double> actual = elements_of(x.pow(exponent));
+      for (size_t i = 0; i < bases.size(); ++i) {
+        const auto expected = static_cast<float>(std::pow(rounded_to(kFloat, bases[i]), exponent));
+        ASSERT_EQ(std::isnan(actual[i]), std::isnan(expected)) << bases[i] << " ** " << exponent;
+        if (!std::isnan(expected)) {
+          EXPECT_FLOAT_EQ(actual[i], expected) << bases[i] << " ** " << exponent;
+        }
+      }
+    }
+  });
+}
+
+TEST(Pointwise, AnyByteButZeroIsATrueBool) {
+  const Tensor flags = full({100}, 2, kByte).view(kBool);
+  EXPECT_TRUE(all_are(flags == ones({100}, kBool), 1));
+  EXPECT_TRUE(all_are(flags.sum(), 100));
+  EXPECT_TRUE(all_are(full({64}, 128, kByte).view(kBool).sum(kBool), 1));
+}
+
+TEST(Pointwise, A16BitResultIsRoundedBeforeAWiderOutGetsIt) {
+  EXPECT_TRUE(all_are(add_out(empty({40}), ones({40}, kBFloat16), 0x1p-10), 1));
+}
+
 TEST(Pointwise, ResultsTakeTheInputsMemoryOrder) {
   const Tensor image = zeros({2, 5, 4, 3}).permute({0, 3, 1, 2});
   EXPECT_EQ((image + zeros({3, 1, 1})).strides(), IntList({60, 1, 12, 3}));

@@ -136,6 +136,34 @@ TEST(Reduction, NothingGivesTheIdentityOrAnError) {
   EXPECT_THROW(none.amax(1), IndexError);
 }
 
+TEST(Reduction, SumsOfBytesDoNotOverflow) {
+  on_every_target([] {
+    const Tensor bytes = full({700, 333}, 255, kByte);
+    EXPECT_TRUE(all_are(bytes.sum(0), 700 * 255));
+    EXPECT_TRUE(all_are(bytes.sum(1), 333 * 255));
+    EXPECT_TRUE(all_are(bytes.t().slice(0, 0, 333, 2).sum(), 700 * 167 * 255));
+    EXPECT_TRUE(all_are(bytes.to(kFloat).count_nonzero(0), 700));
+  });
+}
+
+TEST(Reduction, ThoseThatStopEarlySeeOneElementAnywhere) {
+  const Tensor none = zeros({301, 299});
+  EXPECT_FALSE(none.any().item<bool>());
+  EXPECT_TRUE(none.allclose(none.clone()));
+  for (const int64_t position : {0, 5680, 5681, 45000, 301 * 299 - 1}) {
+    const Tensor one = none.clone();
+    one.view({-1})[position] = 1;
+    EXPECT_TRUE(holds(one.t().any({0, 1}, true), {1, 1}, {1}));
+    EXPECT_FALSE((1 - one).all().item<bool>());
+    EXPECT_FALSE(one.equal(none));
+    EXPECT_FALSE(one.allclose(none));
+  }
+}
+
+TEST(Reduction, NothingHasNoNormOfNegativeOrder) {
+  EXPECT_TRUE(fails_with("no norm of order -1", [] { empty({0}).norm(-1); }));
+}
+
 TEST(Reduction, ChoosesPyTorchsDtypes) {
   for (const ScalarType dtype : kDtypes) {
     const Tensor t = ones({300}, dtype);

@@ -9,7 +9,7 @@
 namespace tensel::python {
 
 /// Calls on at least this many elements release the GIL.
-inline constexpr int64_t kLargeCall = 8192;
+inline constexpr int64_t kLargeCall = 32768;
 
 /// Keeps the memory of tensors where it is, whatever another thread then does to them.
 class Snapshots {

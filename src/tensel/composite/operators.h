@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tensel/ops/functions.h"
+#include "tensel/shape/operand.h"
 
 namespace tensel {
 
@@ -11,7 +12,23 @@ namespace tensel {
   inline Tensor operator op(const Tensor& a, const Scalar& y) { return name(a, y); } \
   inline Tensor operator op(const Scalar& x, const Tensor& b) { return reversed; }
 
+// A temporary operand lends its memory to the result.
 #define TENSEL_ARITHMETIC_OPERATOR(op, name, reversed)                                      \
+  inline Tensor operator op(Tensor&& a, Tensor&& b) {                                       \
+    return internal::name(Operand::expiring(a), Operand::expiring(b));                      \
+  }                                                                                         \
+  inline Tensor operator op(Tensor&& a, const Tensor& b) {                                  \
+    return internal::name(Operand::expiring(a), b);                                         \
+  }                                                                                         \
+  inline Tensor operator op(Tensor&& a, const Scalar& y) {                                  \
+    return internal::name(Operand::expiring(a), y);                                         \
+  }                                                                                         \
+  inline Tensor operator op(const Tensor& a, Tensor&& b) {                                  \
+    return internal::name(a, Operand::expiring(b));                                         \
+  }                                                                                         \
+  inline Tensor operator op(const Scalar& x, Tensor&& b) {                                  \
+    return internal::name(x, Operand::expiring(b));                                         \
+  }                                                                                         \
   TENSEL_BINARY_OPERATOR(op, name, reversed)                                                \
   inline Tensor& operator op##=(const Tensor& a, const Tensor& b) { return name##_(a, b); } \
   inline Tensor& operator op##=(const Tensor& a, const Scalar& y) { return name##_(a, y); }
@@ -35,6 +52,7 @@ TENSEL_BINARY_OPERATOR(>=, ge, le(b, x))
 #undef TENSEL_BINARY_OPERATOR
 
 inline Tensor operator-(const Tensor& a) { return neg(a); }
+inline Tensor operator-(Tensor&& a) { return std::move(a).neg(); }
 inline Tensor operator~(const Tensor& a) { return bitwise_not(a); }
 
 }  // namespace tensel

@@ -1,5 +1,7 @@
 #include "tensel/ops/composite/reductions.h"
 
+#include "tensel/runtime/parallel.h"
+
 namespace tensel::composite {
 namespace {
 
@@ -8,18 +10,34 @@ Tensor typed_for(const Tensor& self, const Tensor& answer) {
   return self.dtype() == kByte ? answer.view(kByte) : answer;
 }
 
-/// Compares ever larger parts, so that the cost is in proportion to where the first difference is.
-bool equal_from_front(const Tensor& a, const Tensor& b) {
+/// Whether `test` holds for the same parts of `a` and `b`, which have one shape. It tries ever
+/// larger parts, so that the cost is in proportion to where the first failure is.
+bool holds_from_front(const Tensor& a, const Tensor& b,
+                      FunctionRef<bool(const Tensor&, const Tensor&)> test) {
   constexpr int64_t kSmallest = 2048;
-  constexpr int64_t kGrowth = 8;
-  if (a.numel() <= kSmallest || !a.is_cpu()) return internal::all_equal(a, b).item<bool>();
+  constexpr int64_t kGrowth = 16;
+  if (a.numel() <= kSmallest || !a.is_cpu()) return test(a, b);
   int64_t outer = 0;
   for (int64_t d = 1; d < a.dim(); ++d) {
     if (a.size(d) > 1 && (a.size(outer) == 1 || a.stride(d) > a.stride(outer))) outer = d;
   }
   const int64_t cut = ceil_div(a.size(outer), kGrowth);
-  return equal_from_front(a.slice(outer, 0, cut), b.slice(outer, 0, cut)) &&
-         internal::all_equal(a.slice(outer, cut), b.slice(outer, cut)).item<bool>();
+  return holds_from_front(a.slice(outer, 0, cut), b.slice(outer, 0, cut), test) &&
+         test(a.slice(outer, cut), b.slice(outer, cut));
+}
+
+/// Reduces with `fold`, which stops at the first element that is not `identity`.
+Tensor decide(const Tensor& self, DimSet dim, bool keepdim, bool identity,
+              Tensor (*fold)(const Tensor&, IntList, bool, std::optional<ScalarType>)) {
+  const DimVector dims = dim.list();
+  if (self.numel() < kGrainSize || !self.is_cpu() || dims.ssize() < self.dim()) {
+    return typed_for(self, fold(self, dims, keepdim, kBool));
+  }
+  const bool undecided = holds_from_front(self, self, [&](const Tensor& part, const Tensor&) {
+    return fold(part, dims, false, kBool).item<bool>() == identity;
+  });
+  return typed_for(
+      self, tensel::full(DimVector(keepdim ? self.dim() : 0, 1), undecided == identity, kBool));
 }
 
 }  // namespace
@@ -27,21 +45,27 @@ bool equal_from_front(const Tensor& a, const Tensor& b) {
 Tensor all(const Tensor& self) { return all(self, DimSet::all(self.dim()), false); }
 
 Tensor all(const Tensor& self, DimSet dim, bool keepdim) {
-  return typed_for(self, internal::all_nonzero(self, dim.list(), keepdim, kBool));
+  return decide(self, dim, keepdim, true, internal::all_nonzero);
 }
 
 Tensor any(const Tensor& self) { return any(self, DimSet::all(self.dim()), false); }
 
 Tensor any(const Tensor& self, DimSet dim, bool keepdim) {
-  return typed_for(self, internal::any_nonzero(self, dim.list(), keepdim, kBool));
+  return decide(self, dim, keepdim, false, internal::any_nonzero);
 }
 
 bool equal(const Tensor& self, const Tensor& other) {
-  return self.sizes() == other.sizes() && equal_from_front(self, other);
+  return self.sizes() == other.sizes() &&
+         holds_from_front(self, other, [](const Tensor& a, const Tensor& b) {
+           return internal::all_equal(a, b).item<bool>();
+         });
 }
 
 bool allclose(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {
-  return self.isclose(other, rtol, atol, equal_nan).all().item<bool>();
+  const auto close = [&](const Tensor& a, const Tensor& b) {
+    return internal::all_close(a, b, rtol, atol, equal_nan).item<bool>();
+  };
+  return self.sizes() == other.sizes() ? holds_from_front(self, other, close) : close(self, other);
 }
 
 }  // namespace tensel::composite

@@ -95,13 +95,7 @@ Tensor linalg_vector_norm(const Tensor& self, const Scalar& ord, DimSet dim, boo
   check_dtype(self.dtype(), kFloatingDtypes);
   TENSEL_CHECK(!dtype || promote_types(self.dtype(), *dtype) == *dtype, "dtype ", *dtype,
                " cannot hold the values of ", self.dtype());
-  const DimVector dims = dim.list();
-  const double order = ord.toDouble();
-  for (const int64_t d : dims) {
-    TENSEL_CHECK(self.size(d) > 0 || !(order < 0 || std::isinf(order)), "dimension ", d,
-                 " of size ", self.sizes(), " is empty, and so has no norm of order ", order);
-  }
-  return self.norm(ord, dims, keepdim, dtype);
+  return composite::norm(self, ord, dim, keepdim, dtype);
 }
 
 }  // namespace tensel::composite

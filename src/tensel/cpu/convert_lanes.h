@@ -70,8 +70,7 @@ template <class To, class V>
 HWY_INLINE auto encode(V value) {
   const TagLike<int32_t, V> d;
   const auto bits = lanes_as<int32_t>(value);
-  const auto magnitude = bits & hn::Set(d, INT32_MAX);
-  [[maybe_unused]] const auto is_nan = magnitude > hn::Set(d, 0x7f800000);
+  [[maybe_unused]] const auto is_nan = hn::RebindMask(d, hn::IsNaN(value));
   if constexpr (std::is_same_v<To, BFloat16>) {
     const auto rounded = bits + hn::Set(d, 0x7fff) + (hn::ShiftRight<16>(bits) & hn::Set(d, 1));
     const auto upper = hn::ShiftRight<16>(hn::IfThenElse(is_nan, hn::Set(d, 0x7fc00000), rounded));
@@ -79,6 +78,7 @@ HWY_INLINE auto encode(V value) {
   } else if constexpr (HWY_TARGET != HWY_SSE4) {
     return lanes_as<uint16_t>(hn::DemoteTo(TagLike<hwy::float16_t, V>(), value));
   } else {  // Highway's emulation truncates.
+    const auto magnitude = bits & hn::Set(d, INT32_MAX);
     const auto half = hn::Set(hn::DFromV<V>(), 0.5F);
     const auto subnormal = lanes_as<int32_t>(hn::Abs(value) + half) - lanes_as<int32_t>(half);
     const auto normal = hn::ShiftRight<13>(magnitude + hn::Set(d, 0xfff - (112 << 23)) +

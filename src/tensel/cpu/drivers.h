@@ -13,6 +13,12 @@ void run_formula(const Formula& formula, const IterationPlan& plan, ScalarType d
 /// computes in `dtype`.
 void run_reduction(const DeclaredReduction& reduction, IterationPlan& plan, ScalarType dtype);
 
+/// The same for plans that are not arranged. Unless the plan is small, they only return false.
+bool run_small_formula(const Formula& formula, const IterationPlan& plan, IntList order,
+                       ScalarType dtype);
+bool run_small_reduction(const DeclaredReduction& reduction, const IterationPlan& plan,
+                         DimSet reduced, ScalarType dtype);
+
 /// Copies operand 1 to operand 0, converting it.
 void run_copy(const IterationPlan& plan);
 

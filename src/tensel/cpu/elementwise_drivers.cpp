@@ -1,5 +1,6 @@
 #include "tensel/cpu/drivers.h"
 #include "tensel/cpu/evaluator.h"
+#include "tensel/cpu/strips.h"
 #include "tensel/runtime/parallel.h"
 #include "tensel/runtime/plan_layout.h"
 
@@ -8,6 +9,8 @@ namespace {
 
 /// The elements in a tile that no buffer limits: enough to hide the cost of reaching it.
 constexpr int64_t kUnbufferedCapacity = 16384;
+/// The blocks in a tile of a transposed operand, as memory is slow to give short runs.
+constexpr int64_t kSquareBlocks = 4;
 
 /// Calls `body(walk, count)` on each thread with its share of the tiles.
 template <class Body>
@@ -22,16 +25,24 @@ void share_tiles(const IterationPlan& plan, int64_t capacity, const Body& body) 
   });
 }
 
-bool is_transposition(const IterationPlan& plan) {
-  const int64_t dim = transposed_dim(plan);
-  return plan.dtypes[0] == plan.dtypes[1] && dim != 0 && plan.sizes[0] >= kLongRow &&
-         plan.sizes[dim] >= kLongRow;
+template <class Evaluate>
+void evaluate_tiles(Evaluate evaluate, const IterationPlan& plan, TileWalk& walk, int64_t count) {
+  TypedTile tiles[kMaxOperands];
+  for (; count > 0; --count, walk.advance()) {
+    for (int k = 0; k < plan.operand_count; ++k) tiles[k] = walk.tile(k);
+    evaluate(tiles, walk.columns(), walk.rows());
+  }
 }
 
-/// Larger tiles than other copies use. A large target's rows go around the cache if they are whole
+bool has_squares(const IterationPlan& plan) {
+  const int64_t dim = transposed_dim(plan);
+  return dim != 0 && plan.sizes[0] >= kLongRow && plan.sizes[dim] >= kLongRow;
+}
+
+/// A large target's rows go around the cache if they are whole
 /// cache lines, since fetching them first costs more than the rest of the copy.
 void run_transposition(const IterationPlan& plan) {
-  constexpr int64_t kTileBytes = 4 * kBlockBytes;
+  constexpr int64_t kTileBytes = kSquareBlocks * kBlockBytes;
   constexpr int64_t kStreamingBytes = int64_t{8} << 20;
   const int64_t width = element_size(plan.dtypes[0]);
   auto address_bits = reinterpret_cast<uintptr_t>(plan.data[0]);
@@ -56,24 +67,30 @@ void run_transposition(const IterationPlan& plan) {
 }  // namespace
 
 void run_formula(const Formula& formula, const IterationPlan& plan, ScalarType dtype) {
-  const ScalarType stored = storage_dtype(plan, formula.masks, dtype);
-  const BoundLoop loop(formula, formula.cpu(stored).run != nullptr ? stored : dtype,
-                       plan.operand_count);
+  const BoundLoop loop = BoundLoop::for_plan(formula, plan, dtype);
+  if (StripEvaluator::suits(plan)) {
+    return share_tiles(plan, kUnbufferedCapacity, [&](TileWalk& walk, int64_t count) {
+      evaluate_tiles(StripEvaluator(loop, plan), plan, walk, count);
+    });
+  }
   const bool streaming = should_stream(plan);
   const bool buffered = streaming || Evaluator::needs_buffer(loop, plan);
-  const int64_t capacity = buffered ? block_capacity(plan, dtype) : kUnbufferedCapacity;
+  const int64_t blocks = has_squares(plan) ? kSquareBlocks : 1;
+  const int64_t capacity =
+      buffered ? blocks * block_capacity(plan, loop.dtype) : kUnbufferedCapacity;
   share_tiles(plan, capacity, [&](TileWalk& walk, int64_t count) {
-    Evaluator evaluate(loop, streaming);
-    TypedTile tiles[kMaxOperands];
-    for (; count > 0; --count, walk.advance()) {
-      for (int k = 0; k < plan.operand_count; ++k) tiles[k] = walk.tile(k);
-      evaluate(tiles, walk.columns(), walk.rows());
-    }
+    evaluate_tiles(Evaluator(loop, streaming, blocks), plan, walk, count);
   });
 }
 
 void run_copy(const IterationPlan& plan) {
-  if (is_transposition(plan)) return run_transposition(plan);
+  if (plan.rank == 2 && plan.sizes[0] * plan.sizes[1] <= kBlockBytes / int64_t{sizeof(double)}) {
+    const auto whole = [&](int k) {
+      return TypedTile{{plan.data[k], plan.strides[k][0], plan.strides[k][1]}, plan.dtypes[k]};
+    };
+    return convert_tile(whole(0), whole(1), plan.sizes[0], plan.sizes[1]);
+  }
+  if (plan.dtypes[0] == plan.dtypes[1] && has_squares(plan)) return run_transposition(plan);
   const ScalarType dtype = plan.dtypes[0];
   const int64_t width = element_size(dtype);
   const bool streaming = should_stream(plan);

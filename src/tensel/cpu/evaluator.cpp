@@ -5,7 +5,6 @@
 namespace tensel::cpu {
 namespace {
 
-constexpr int64_t kWidestVector = 64;
 /// Up to this length, repeating a broadcast row in a buffer beats one call for each row.
 constexpr int64_t kLongestPackedRow = 512;
 
@@ -32,41 +31,40 @@ bool is_same(const TypedTile& a, const TypedTile& b) {
 
 }  // namespace
 
-void BoundLoop::run_tail(Stream* streams, int64_t whole, int64_t count) const {
+void BoundLoop::run_ragged(const Stream* streams, int64_t count) const {
   const int64_t width = element_size(dtype);
   const auto bytes = [&](int k, int64_t elements) {
     return formula.is_mask(k) ? elements : elements * width;
   };
-  // Unless a result has replaced an input, the last vector can overlap the one before it.
-  bool overlaps = whole > 0 && formula.result_count == 1;
-  for (int k = 1; k < operand_count; ++k) overlaps &= streams[k].data != streams[0].data;
-  if (overlaps) {
-    for (int k = 0; k < operand_count; ++k) {
-      if (!streams[k].repeats) streams[k].data += bytes(k, count - loop.lanes);
-    }
-    return loop.run(streams, loop.lanes);
-  }
+  // The last vector overlaps the one before it or, if it is alone, is padded. Its results wait
+  // until the others are done, because they may replace inputs.
+  const int64_t whole = count & -loop.lanes;
+  const int64_t start = std::max<int64_t>(count - loop.lanes, 0);
   alignas(kWidestVector) char staged[kMaxOperands][kWidestVector];
-  char* targets[kMaxOperands];
+  Stream last[kMaxOperands];
   for (int k = 0; k < operand_count; ++k) {
-    if (streams[k].repeats) continue;
-    targets[k] = streams[k].data + bytes(k, whole);
-    streams[k].data = staged[k];
-    if (k < formula.result_count) continue;
-    // These bytes are an ordinary value in every dtype, so the spare lanes take no slow path.
-    std::memset(staged[k], 0x3f, kWidestVector);
-    copy_short(staged[k], targets[k], bytes(k, count - whole));
+    const bool is_result = k < formula.result_count;
+    if (streams[k].repeats || (whole > 0 && !is_result)) {
+      last[k] = {streams[k].data + (streams[k].repeats ? 0 : bytes(k, start)), streams[k].repeats};
+      continue;
+    }
+    last[k] = {staged[k], false};
+    if (is_result) continue;
+    std::memset(staged[k], kOrdinaryByte, kWidestVector);
+    copy_short(staged[k], streams[k].data, bytes(k, count));
   }
-  loop.run(streams, loop.lanes);
+  loop.run(last, loop.lanes);
+  if (whole > 0) loop.run(streams, whole);
   for (int k = 0; k < formula.result_count; ++k) {
-    copy_short(targets[k], staged[k], bytes(k, count - whole));
+    copy_short(streams[k].data + bytes(k, start), staged[k], bytes(k, count - start));
   }
 }
 
-Evaluator::Evaluator(const BoundLoop& loop, bool streaming)
+Evaluator::Evaluator(const BoundLoop& loop, bool streaming, int64_t blocks)
     : loop_(loop),
       streaming_(streaming),
-      buffers_(loop.operand_count * (kBlockBytes + kAlignment)) {
+      pitch_(blocks * kBlockBytes + kAlignment),
+      buffers_(loop.operand_count * pitch_) {
   for (int k = 0; k < loop.operand_count; ++k) contents_[k].source = nullptr;
 }
 
@@ -109,6 +107,7 @@ void Evaluator::operator()(const TypedTile* operands, int64_t columns, int64_t r
       rows == 1 || columns >= kLongestPackedRow ||
       (columns >= kLongRow && !std::all_of(operands, operands + loop_.operand_count, joins_up));
   Tile tiles[kMaxOperands];
+  bool bypasses = false;
   bool one_run = true;  // Whether the rows follow one another in every operand.
   for (int k = 0; k < loop_.operand_count; ++k) {
     const TypedTile& operand = operands[k];
@@ -119,8 +118,15 @@ void Evaluator::operator()(const TypedTile* operands, int64_t columns, int64_t r
     Tile& tile = tiles[k];
     if (k < result_count) {
       const bool streams = streaming_ && k == 0 && operand.is_packed(columns, rows);
-      tile =
-          in_place && !streams ? operand.tile : TypedTile::packed(buffer(k), dtype, columns).tile;
+      // The loop itself can stream whole vectors, if every run starts on a cache line.
+      bypasses |= streams && in_place && element_size(dtype) == element_size(loop_.dtype) &&
+                  !is_float16(dtype) &&
+                  (reinterpret_cast<uintptr_t>(operand.tile.data) |
+                   (rows > 1 ? operand.tile.row_stride : 0)) %
+                          kAlignment ==
+                      0;
+      tile = in_place && (!streams || bypasses) ? operand.tile
+                                                : TypedTile::packed(buffer(k), dtype, columns).tile;
       tile.column_stride = element_size(dtype);
     } else if (operand.tile.column_stride == 0 && (by_rows || same_rows)) {
       const ScalarType repeated = loop_.repeated_dtype_of(k);
@@ -142,6 +148,7 @@ void Evaluator::operator()(const TypedTile* operands, int64_t columns, int64_t r
     for (int k = 0; k < loop_.operand_count; ++k) {
       streams[k] = {tiles[k].data + r * tiles[k].row_stride, tiles[k].column_stride == 0};
     }
+    streams[0].bypasses_cache = bypasses;
     loop_.run(streams, one_run ? columns * rows : columns);
   }
 

@@ -1,5 +1,6 @@
 // A flip is a copy whose source strides may be negative.
 #include <algorithm>
+#include <bit>
 
 #include "tensel/cpu/flip_items.h"
 #include "tensel/cpu/move_bytes.h"
@@ -50,6 +51,15 @@ class Reversal {
 };
 
 void copy_items(const FlippedItems& items, int64_t first_column = 0) {
+  if (first_column == 0 && items.columns >= kLongRow && items.bytes <= 8 &&
+      std::has_single_bit(static_cast<uint64_t>(items.bytes))) {
+    const LineCopy copy = line_copy(items.bytes, items.bytes, items.column_stride);
+    for (int64_t r = 0; r < items.rows; ++r) {
+      copy(items.out + r * items.row_bytes(), items.bytes,
+           const_cast<char*>(items.in) + r * items.row_stride, items.column_stride, items.columns);
+    }
+    return;
+  }
   visit_mover(items.bytes, [&](auto move) {
     const auto [out, in, bytes, columns, column_stride, rows, row_stride] = items;
     for (int64_t r = 0; r < rows; ++r) {
@@ -60,7 +70,7 @@ void copy_items(const FlippedItems& items, int64_t first_column = 0) {
   });
 }
 
-/// For adjacent rows that are shorter than a shuffle, such as RGB to BGR.
+/// For adjacent rows that fit a shuffle, such as RGB to BGR.
 void reverse_short_rows(FlippedItems items) {
   const int64_t row_bytes = items.row_bytes();
   const int64_t runs = kShuffleBytes / row_bytes;
@@ -119,8 +129,9 @@ void flip_items(const FlippedItems& items, int64_t width) {
   if (items.bytes == width && width >= 4 && items.row_bytes() >= lanes::kLanes<uint8_t>) {
     return width == 4 ? reverse_lanes<uint32_t>(items) : reverse_lanes<uint64_t>(items);
   }
-  if (items.row_bytes() >= kShuffleBytes) return reverse_long_rows(items);
-  items.row_stride == items.row_bytes() ? reverse_short_rows(items) : copy_items(items);
+  if (items.row_bytes() <= kShuffleBytes && items.row_stride == items.row_bytes())
+    return reverse_short_rows(items);
+  items.row_bytes() >= kShuffleBytes ? reverse_long_rows(items) : copy_items(items);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 
+#include "tensel/cpu/byte_sums.h"
 #include "tensel/cpu/drivers.h"
 #include "tensel/cpu/evaluator.h"
 #include "tensel/runtime/parallel.h"
@@ -14,12 +15,31 @@ namespace {
 /// Work is split along the reduced dimensions when there are fewer pieces than this without.
 constexpr int64_t kEnoughPieces = 64;
 
+/// How elements become partial totals.
+struct Reading {
+  Fold fold;
+  ScalarType dtype;  ///< Of the tiles that `fold` reads.
+  bool maps;         ///< Whether the map makes those tiles, as it is not part of `fold`.
+};
+
+Reading choose_reading(const DeclaredReduction& reduction, const IterationPlan& plan) {
+  const ScalarType total = plan.dtypes[0];
+  const bool maps = reduction.direct_fold(total).each_row == nullptr;
+  const ScalarType source = maps ? reduction.map->loop_dtype(0, total) : plan.dtypes[1];
+  if (reduction.is_sum && total == kLong && (source == kBool || source == kByte)) {
+    return {byte_sums(source), source, maps};
+  }
+  if (maps) return {reduction.cpu(total), total, true};
+  const ScalarType dtype = math_dtype(source) == total ? source : total;
+  return {reduction.direct_fold(dtype), dtype, false};
+}
+
 struct Layout {
   Tiling tiling;
   DimSet kept, reduced;
   bool folds_rows;  ///< Whether columns are the reduced dimension; otherwise rows are.
   bool buffered;
-  Fold direct;  ///< For tiles that are not buffered.
+  Reading reading;
 
   int64_t kept_dim() const { return folds_rows ? tiling.row_dim : tiling.column_dim; }
 };
@@ -68,12 +88,12 @@ Layout choose_layout(IterationPlan& plan, const DeclaredReduction& reduction, Sc
   const int64_t column_dim = layout.folds_rows ? reduced : kept;
   const int64_t row_dim = layout.folds_rows ? kept : reduced;
 
-  const ScalarType total_dtype = plan.dtypes[0];
-  const bool strided = plan.strides[1][column_dim] != element_size(total_dtype);
-  layout.direct = reduction.direct_fold(total_dtype);
-  layout.buffered = layout.direct.each_row == nullptr || plan.dtypes[1] != total_dtype || strided;
+  const Reading& reading = layout.reading = choose_reading(reduction, plan);
+  const int64_t width = element_size(reading.dtype);
+  layout.buffered =
+      reading.maps || plan.dtypes[1] != reading.dtype || plan.strides[1][column_dim] != width;
   const bool whole_rows = layout.folds_rows && !layout.buffered;
-  const int64_t capacity = block_capacity(plan, dtype) * (whole_rows ? 8 : 1);
+  const int64_t capacity = whole_rows ? 8 * kBlockBytes / width : block_capacity(plan, dtype);
   const int64_t row_count = plan.sizes[row_dim];
   // Few enough that adding them one after another loses little accuracy.
   constexpr int64_t kFoldedRows = 16;
@@ -81,7 +101,7 @@ Layout choose_layout(IterationPlan& plan, const DeclaredReduction& reduction, Sc
   if (layout.folds_rows && plan.strides[1][column_dim] <= plan.strides[1][row_dim]) least_rows = 1;
   const int64_t columns = std::min(plan.sizes[column_dim], capacity / least_rows / 64 * 64);
   int64_t rows = capacity / columns;
-  if (!layout.buffered && !whole_rows) rows = std::max(rows, kFoldedRows);
+  if (!layout.buffered && !whole_rows) rows = std::max(rows, kFoldedRows * (width == 1 ? 4 : 1));
   if (!layout.folds_rows) rows = std::min(rows, 4 * kFoldedRows);
   layout.tiling = {column_dim, row_dim, columns, std::min(rows, row_count)};
   return layout;
@@ -128,7 +148,6 @@ class Reducer {
           int64_t most_tiles)
       : plan_(plan),
         layout_(layout),
-        fold_(fold),
         cascade_(fold, layout.tiling.step(layout.kept_dim()) * element_size(plan.dtypes[0]),
                  most_tiles) {
     if (map != nullptr) evaluator_.emplace(*map);
@@ -142,7 +161,7 @@ class Reducer {
       const int64_t columns = layout_.folds_rows ? reduced.columns() : totals;
       const int64_t rows = layout_.folds_rows ? totals : reduced.rows();
       const Tile tile = read(kept, reduced, columns, rows);
-      const Fold& fold = layout_.buffered ? fold_ : layout_.direct;
+      const Fold& fold = layout_.reading.fold;
       (layout_.folds_rows ? fold.each_row : fold.each_column)(cascade_.next_row(), tile.data,
                                                               tile.row_stride, columns, rows);
       cascade_.push(totals);
@@ -153,7 +172,7 @@ class Reducer {
  private:
   Tile read(const TileWalk& kept, const TileWalk& reduced, int64_t columns, int64_t rows) {
     TypedTile tiles[kMaxOperands];
-    tiles[0] = TypedTile::packed(block_, plan_.dtypes[0], columns);
+    tiles[0] = TypedTile::packed(block_, layout_.reading.dtype, columns);
     for (int k = 1; k < plan_.operand_count; ++k) tiles[k] = reduced.tile(k, kept.offset(k));
     if (!layout_.buffered) return tiles[1].tile;
     if (evaluator_) {
@@ -166,7 +185,6 @@ class Reducer {
 
   const IterationPlan& plan_;
   const Layout& layout_;
-  const Fold& fold_;
   Cascade cascade_;
   std::optional<Evaluator> evaluator_;
   alignas(kAlignment) char block_[kBlockBytes];
@@ -186,8 +204,7 @@ void run_reduction(const DeclaredReduction& reduction, IterationPlan& plan, Scal
   const Tiling& tiling = layout.tiling;
   const Fold fold = reduction.cpu(plan.dtypes[0]);
   std::optional<BoundLoop> bound_map;
-  if (reduction.map != nullptr && layout.buffered)
-    bound_map.emplace(*reduction.map, dtype, plan.operand_count);
+  if (layout.reading.maps) bound_map.emplace(*reduction.map, dtype, plan.operand_count);
   const BoundLoop* map = bound_map ? &*bound_map : nullptr;
 
   const int64_t kept_tiles = TileWalk::count(plan, tiling, layout.kept);

@@ -49,17 +49,20 @@ struct Copy {
 };
 
 template <class T>
-HWY_NOINLINE void copy_elements(const Copy& copy) {
+void copy_line(char* out, int64_t out_stride, char* in, int64_t in_stride, int64_t count) {
+#pragma GCC unroll 4
+  for (int64_t c = 0; c < count; ++c)
+    std::memcpy(out + c * out_stride, in + c * in_stride, sizeof(T));
+}
+
+template <class T>
+HWY_NOINLINE HWY_FLATTEN void copy_elements(const Copy& copy) {
   Copy walk = copy;
   if (walk.columns < 8 && walk.rows > walk.columns && walk.rows <= 4096) walk.swap_axes();
   const auto [target, source, columns, rows] = walk;
   for (int64_t r = 0; r < rows; ++r) {
-    char* out = target.data + r * target.row_stride;
-    const char* in = source.data + r * source.row_stride;
-#pragma GCC unroll 4
-    for (int64_t c = 0; c < columns; ++c) {
-      std::memcpy(out + c * target.column_stride, in + c * source.column_stride, sizeof(T));
-    }
+    copy_line<T>(target.data + r * target.row_stride, target.column_stride,
+                 source.data + r * source.row_stride, source.column_stride, columns);
   }
 }
 
@@ -132,37 +135,50 @@ HWY_NOINLINE void compact_rows(const Copy& whole, int64_t bytes) {
   copy_rows(Copy(copy), bytes);
 }
 
-/// Reads groups of `Group` adjacent elements, and writes their first `Kept` to contiguous rows.
-/// There is at least one vector of columns.
-template <class T, int Group, int Kept>
-HWY_INLINE void split_groups(char* out, int64_t row_stride, char* in, int64_t columns) {
+template <class T, int Group>
+HWY_INLINE void load_groups(const T* groups, hn::Vec<Tag<T>> (&v)[Group]) {
   const Tag<T> d;
-  constexpr int64_t kStep = kVectorBytes / sizeof(T);
-  for (int64_t next = 0; next < columns; next += kStep) {
-    const int64_t c = std::min(next, columns - kStep);
-    const T* groups = as<T>(in) + c * Group;
-    hn::Vec<Tag<T>> v[Group];
-    if constexpr (Group == 2) hn::LoadInterleaved2(d, groups, v[0], v[1]);
-    if constexpr (Group == 3) hn::LoadInterleaved3(d, groups, v[0], v[1], v[2]);
-    if constexpr (Group == 4) hn::LoadInterleaved4(d, groups, v[0], v[1], v[2], v[3]);
-#pragma GCC unroll 4
-    for (int r = 0; r < Kept; ++r) hn::StoreU(v[r], d, as<T>(out + r * row_stride) + c);
-  }
+  if constexpr (Group == 2) hn::LoadInterleaved2(d, groups, v[0], v[1]);
+  if constexpr (Group == 3) hn::LoadInterleaved3(d, groups, v[0], v[1], v[2]);
+  if constexpr (Group == 4) hn::LoadInterleaved4(d, groups, v[0], v[1], v[2], v[3]);
 }
 
-/// For a source whose columns are `Group` elements apart.
+/// A LineCopy to contiguous elements from ones that are `Group` apart.
+template <class T, int Group>
+void pick_from_groups(char* out, int64_t out_stride, char* in, int64_t in_stride, int64_t count) {
+  constexpr int64_t kStep = kVectorBytes / sizeof(T);
+  if (count <= kStep) return copy_line<T>(out, out_stride, in, in_stride, count);
+  const int64_t last = count - kStep;
+  hn::Vec<Tag<T>> v[Group];
+  for (int64_t c = 0; c < last; c += kStep) {
+    load_groups<T>(as<T>(in) + c * Group, v);
+    hn::StoreU(v[0], Tag<T>(), as<T>(out) + c);
+  }
+  // The source may end with the last element, so these groups end with theirs.
+  load_groups<T>(as<T>(in) + last * Group - (Group - 1), v);
+  hn::StoreU(v[Group - 1], Tag<T>(), as<T>(out) + last);
+}
+
+/// For a source whose columns are `Group` elements apart. They fill more than a vector.
 template <class T, int Group>
 HWY_NOINLINE void deinterleave(const Copy& copy) {
   const auto [target, source, columns, rows] = copy;
-  if (rows == Group && source.row_stride == sizeof(T)) {
-    return split_groups<T, Group, Group>(target.data, target.row_stride, source.data, columns);
+  if (rows != Group || source.row_stride != sizeof(T)) {
+    for (int64_t r = 0; r < rows; ++r) {
+      pick_from_groups<T, Group>(target.data + r * target.row_stride, target.column_stride,
+                                 source.data + r * source.row_stride, source.column_stride,
+                                 columns);
+    }
+    return;
   }
-  for (int64_t r = 0; r < rows; ++r) {
-    char* out = target.data + r * target.row_stride;
-    char* in = source.data + r * source.row_stride;
-    // The rest of the last group may lie outside the source.
-    split_groups<T, Group, 1>(out, 0, in, columns - 1);
-    std::memcpy(as<T>(out) + columns - 1, as<T>(in) + (columns - 1) * Group, sizeof(T));
+  constexpr int64_t kStep = kVectorBytes / sizeof(T);
+  for (int64_t next = 0; next < columns; next += kStep) {
+    const int64_t c = std::min(next, columns - kStep);
+    hn::Vec<Tag<T>> v[Group];
+    load_groups<T>(as<T>(source.data) + c * Group, v);
+#pragma GCC unroll 4
+    for (int r = 0; r < Group; ++r)
+      hn::StoreU(v[r], Tag<T>(), as<T>(target.data + r * target.row_stride) + c);
   }
 }
 
@@ -303,6 +319,26 @@ void copy_tile(const Tile& target, const Tile& source, int64_t columns, int64_t 
   }
 }
 
+template <class T>
+LineCopy line_copy_of(int64_t target_stride, int64_t source_stride) {
+  constexpr int64_t kWidth = sizeof(T);
+  switch (target_stride == kWidth ? source_stride : 0) {
+    case 2 * kWidth: return pick_from_groups<T, 2>;
+    case 3 * kWidth: return pick_from_groups<T, 3>;
+    case 4 * kWidth: return pick_from_groups<T, 4>;
+    default: return copy_line<T>;
+  }
+}
+
+LineCopy line_copy(int64_t width, int64_t target_stride, int64_t source_stride) {
+  switch (width) {
+    case 1: return line_copy_of<uint8_t>(target_stride, source_stride);
+    case 2: return line_copy_of<uint16_t>(target_stride, source_stride);
+    case 4: return line_copy_of<uint32_t>(target_stride, source_stride);
+    default: return line_copy_of<uint64_t>(target_stride, source_stride);
+  }
+}
+
 void stream_bytes(char* target, const char* source, int64_t bytes) {
   // Only whole cache lines are streamed: a partial one would cost a read of memory.
   constexpr int64_t kLine = 64;
@@ -334,6 +370,10 @@ void copy_tile(const Tile& target, const Tile& source, int64_t columns, int64_t 
 
 void stream_bytes(char* target, const char* source, int64_t bytes) {
   TENSEL_FOR_TARGET(stream_bytes)(target, source, bytes);
+}
+
+LineCopy line_copy(int64_t width, int64_t target_stride, int64_t source_stride) {
+  return TENSEL_FOR_TARGET(line_copy)(width, target_stride, source_stride);
 }
 
 void finish_streaming() { hwy::FlushStream(); }

@@ -18,6 +18,11 @@ struct Tile {
 void copy_tile(const Tile& target, const Tile& source, int64_t columns, int64_t rows,
                int64_t width);
 
+/// Copies one row. It is called with the strides that it was chosen for.
+using LineCopy = void (*)(char* target, int64_t target_stride, char* source, int64_t source_stride,
+                          int64_t count);
+LineCopy line_copy(int64_t width, int64_t target_stride, int64_t source_stride);
+
 /// Copies past the cache, for output too large to stay there. Needs no alignment.
 void stream_bytes(char* target, const char* source, int64_t bytes);
 /// Makes this thread's streamed bytes visible to other threads.

@@ -1,5 +1,7 @@
 #include "tensel/cpu/tiling.h"
 
+#include <utility>
+
 #include "tensel/cpu/convert.h"
 #include "tensel/runtime/plan_layout.h"
 
@@ -13,6 +15,20 @@ constexpr int64_t kStreamingBytes = int64_t{16} << 20;
 void convert_tile(const TypedTile& target, const TypedTile& source, int64_t columns, int64_t rows) {
   if (target.dtype == source.dtype) {
     return copy_tile(target.tile, source.tile, columns, rows, element_size(source.dtype));
+  }
+  if (columns * rows * std::max(element_size(target.dtype), element_size(source.dtype)) >
+      kBlockBytes) {
+    // The halves of the longer side, so that a transposed tile keeps whole cache lines.
+    const auto stride = rows > columns ? &Tile::row_stride : &Tile::column_stride;
+    int64_t& side = rows > columns ? rows : columns;
+    const int64_t length = std::exchange(side, side / 2);
+    const auto rest = [&, skipped = side](TypedTile whole) {
+      whole.tile.data += skipped * whole.tile.*stride;
+      return whole;
+    };
+    convert_tile(target, source, columns, rows);
+    side = length - side;
+    return convert_tile(rest(target), rest(source), columns, rows);
   }
   alignas(kAlignment) char before[kBlockBytes];
   alignas(kAlignment) char after[kBlockBytes];
@@ -36,7 +52,7 @@ void convert_tile(const TypedTile& target, const TypedTile& source, int64_t colu
 }
 
 int64_t block_capacity(const IterationPlan& plan, ScalarType dtype) {
-  int64_t width = element_size(dtype);
+  int64_t width = element_size(math_dtype(dtype));
   for (int k = 0; k < plan.operand_count; ++k)
     width = std::max(width, element_size(plan.dtypes[k]));
   return kBlockBytes >> __builtin_ctzll(width);

@@ -30,7 +30,7 @@ struct TypedTile {
   }
 };
 
-/// Copies and converts. Unless the dtypes are equal, each side holds at most kBlockBytes.
+/// Copies and converts.
 void convert_tile(const TypedTile& target, const TypedTile& source, int64_t columns, int64_t rows);
 
 /// The two dimensions that tiles span, and their extents.

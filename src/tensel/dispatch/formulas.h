@@ -26,6 +26,9 @@ std::array<TensorBase, N> pointwise(const Formula& formula, ScalarType dtype, Op
   return results;
 }
 
+/// A bool tensor laid out as `like`, with `value` everywhere.
+TensorBase constant_mask(const Operand& like, bool value);
+
 /// The rank that `inputs` broadcast to.
 inline int64_t broadcast_rank(Operands inputs) {
   int64_t rank = 0;

@@ -19,6 +19,24 @@ bool reads_safely(const TensorImpl& out, Operands inputs) {
   return true;
 }
 
+/// A temporary input that nothing else can see, and that is just what the result would be allocated
+/// as.
+TENSEL_ALWAYS_INLINE TensorBase take_temporary(Operands inputs, IntList sizes, IntList strides,
+                                               ScalarType dtype, Device device) {
+  for (const Operand& input : inputs) {
+    if (input.expiring_handle() == nullptr || !input.expiring_handle()->defined()) continue;
+    const TensorImpl& tensor = input.impl();
+    const StorageImpl& storage = tensor.storage();
+    if (tensor.use_count() == 1 && storage.use_count() == 1 && storage.resizable() &&
+        !storage.is_read_only() && tensor.dtype() == dtype && tensor.device() == device &&
+        tensor.sizes() == sizes && tensor.strides() == strides &&
+        storage.nbytes() == static_cast<size_t>(tensor.numel() * tensor.element_size())) {
+      return std::move(*input.expiring_handle());
+    }
+  }
+  return {};
+}
+
 /// A small call on contiguous CPU tensors, which needs no plan.
 class FlatCall {
  public:
@@ -42,7 +60,8 @@ class FlatCall {
     const ScalarType result_dtype = formula_.loop_dtype(0, dtype_);
     TensorBase result;
     if (hint == nullptr) {
-      result = allocate_with(*widest, result_dtype, kCPU);
+      result = take_temporary(inputs, widest->sizes(), widest->strides(), result_dtype, kCPU);
+      if (!result.defined()) result = allocate_with(*widest, result_dtype, kCPU);
     } else {
       const TensorImpl& out = hint->impl();
       if (out.dtype() != result_dtype || !out.is_contiguous() || !out.device().is_cpu() ||
@@ -114,7 +133,9 @@ class FlatCall {
 
 bool can_write(const TensorImpl& out, IntList shape, ScalarType dtype, Device device,
                Operands inputs) {
-  return out.sizes() == shape && out.device() == device && can_cast(dtype, out.dtype()) &&
+  // A 16-bit result is rounded before it is widened, which writing it directly would skip.
+  const bool takes_dtype = is_float16(dtype) ? dtype == out.dtype() : can_cast(dtype, out.dtype());
+  return out.sizes() == shape && out.device() == device && takes_dtype &&
          !out.storage().is_read_only() && !overlaps_itself(out) && reads_safely(out, inputs);
 }
 
@@ -154,17 +175,25 @@ void pointwise_into(TensorBase* results, const Formula& formula, ScalarType dtyp
   for (int k = 0; k < formula.result_count; ++k) {
     if (results[k].defined()) continue;
     const ScalarType result_dtype = formula.loop_dtype(k, dtype);
-    results[k] = all_contiguous(inputs, shape)
-                     ? allocate(shape, result_dtype, device)
-                     : allocate(shape, packed_strides(shape, order), result_dtype, device);
+    const DimVector strides =
+        all_contiguous(inputs, shape) ? packed_strides(shape) : packed_strides(shape, order);
+    results[k] = take_temporary(inputs, shape, strides, result_dtype, device);
+    if (!results[k].defined()) results[k] = allocate(shape, strides, result_dtype, device);
     plan.set_tensor(k, results[k].impl());
   }
 
   if (results[0].numel() == 0) return;
+  if (device.is_cpu() && cpu::run_small_formula(formula, plan, order, bound.loop_dtype())) return;
   plan.arrange(order);
   if (device.is_cpu()) return cpu::run_formula(formula, plan, bound.loop_dtype());
   if (formula.cuda == nullptr) refuse_device(device);
   formula.cuda(plan, bound.loop_dtype(), device);
+}
+
+TensorBase constant_mask(const Operand& like, bool value) {
+  TensorBase result = allocate_like(like.tensor(), kBool, like.impl().device());
+  fill(result, value);
+  return result;
 }
 
 TensorBase pointwise(const Formula& formula, ScalarType dtype, Operands inputs,

@@ -17,7 +17,8 @@ bool fold_small(const DeclaredReduction& reduction, const TensorImpl& input, Dim
                 int64_t count, const TensorImpl& totals) {
   constexpr int64_t kMostElements = 1024;
   constexpr int64_t kMostRows = 16;
-  if (input.numel() > kMostElements || !input.is_contiguous() || input.dtype() != totals.dtype()) {
+  if (input.numel() > kMostElements || !input.is_contiguous() ||
+      math_dtype(input.dtype()) != totals.dtype()) {
     return false;
   }
   const auto is_prefix = [](uint64_t bits) { return (bits & (bits + 1)) == 0; };
@@ -49,6 +50,8 @@ TENSEL_NOINLINE void fold_planned(const DeclaredReduction& reduction, const Redu
                             inputs);
   const DimVector order = plan.memory_order();
   plan.set_reduced(0, totals.impl(), call.dims);
+  if (totals.is_cpu() && cpu::run_small_reduction(reduction, plan, call.dims, bound.loop_dtype()))
+    return;
   plan.arrange(order);
   if (totals.is_cpu()) return cpu::run_reduction(reduction, plan, bound.loop_dtype());
   if (reduction.cuda == nullptr) refuse_device(totals.device());

@@ -3,6 +3,8 @@
 
 #include <tuple>
 
+#include "tensel/core/enum_checks.h"
+#include "tensel/core/failure.h"
 #include "tensel/cuda/runtime.h"
 #include "tensel/dispatch/arguments.h"
 #include "tensel/dispatch/formulas.h"

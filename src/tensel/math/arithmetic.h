@@ -249,6 +249,23 @@ HWY_INLINE auto signbit(V a) {
                         lt(bits, detail::constant<decltype(detail::as_signed(a))>(0)));
 }
 
+/// 16-bit floats of either format, unconverted. Only their signs can be worked on.
+struct Float16Bits {
+  static constexpr uint16_t kSign = 0x8000;
+  Vec<uint16_t> bits;
+};
+
+HWY_INLINE Float16Bits neg(Float16Bits a) { return {hn::Xor(a.bits, splat(Float16Bits::kSign))}; }
+HWY_INLINE Float16Bits abs(Float16Bits a) {
+  return {hn::AndNot(splat(Float16Bits::kSign), a.bits)};
+}
+HWY_INLINE Float16Bits copysign(Float16Bits magnitude, Float16Bits sign) {
+  return {hn::OrAnd(abs(magnitude).bits, sign.bits, splat(Float16Bits::kSign))};
+}
+HWY_INLINE Float16Bits where(Mask<uint16_t> mask, Float16Bits a, Float16Bits b) {
+  return {where(mask, a.bits, b.bits)};
+}
+
 namespace detail {
 
 /// Whether a mask for V is true in every lane.

@@ -14,17 +14,25 @@ namespace cpu {
 
 /// One operand of an inner loop: contiguous elements, or one element for every position.
 struct Stream {
+  Stream() = default;
+  Stream(char* data, bool repeats, bool bypasses_cache = false)
+      : data(data), repeats(repeats), bypasses_cache(bypasses_cache) {}
+
   char* data;
   bool repeats;
+  /// For a result that is aligned to cache lines: whether the loop may write it around the cache.
+  bool bypasses_cache;
 };
 
-/// A formula's inner loop for one dtype. `count` is a multiple of `lanes`.
+/// A formula's inner loop for one dtype. `count` is at least `lanes`. Unless it is a multiple,
+/// some elements are computed twice, so no result may replace an input or bypass the cache.
 struct Loop {
   void (*run)(const Stream* streams, int64_t count);
   int64_t lanes;
 };
 
-/// A reduction's inner loops for one dtype. Rows are contiguous, `row_stride` bytes apart.
+/// A reduction's inner loops for one dtype, whose totals are of its math dtype. Rows are
+/// contiguous, `row_stride` bytes apart.
 struct Fold {
   using Function = void (*)(char* results, const char* data, int64_t row_stride, int64_t columns,
                             int64_t rows);
@@ -67,12 +75,14 @@ struct DeclaredReduction {
   const Formula* finish;
   /// Whether reducing nothing is an error, because the identity is no answer.
   bool needs_elements;
+  /// Whether it adds, which bytes can do many at a time.
+  bool is_sum;
   cpu::Fold (*cpu)(ScalarType dtype);
   /// Folds that apply the map as they read a lone floating input. May be null.
   cpu::Fold (*cpu_mapping)(ScalarType dtype);
   CudaLauncher cuda;
 
-  /// The loops that read a lone input of the totals' dtype where it lies, if there are any.
+  /// The loops that read a lone input of this dtype where it lies, if there are any.
   cpu::Fold direct_fold(ScalarType dtype) const {
     if (map == nullptr) return cpu(dtype);
     return cpu_mapping != nullptr ? cpu_mapping(dtype) : cpu::Fold{};

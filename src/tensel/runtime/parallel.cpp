@@ -5,11 +5,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <cstdlib>
 #include <exception>
-#include <fstream>
+#include <mutex>
+#include <vector>
 
 #include "tensel/core/dims.h"
+#include "tensel/core/machine.h"
 
 namespace tensel {
 namespace {
@@ -18,22 +21,34 @@ constexpr int kMostThreads = 1024;
 
 std::atomic<int> thread_count = 0;  // Zero until chosen.
 std::atomic<bool> forked = false;
-
-/// The processors that the container's CPU quota is worth, under either cgroup version.
-int64_t quota_processors() {
-  int64_t quota = 0;
-  int64_t period = 0;
-  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
-  }
-  return quota > 0 && period > 0 ? ceil_div(quota, period) : kMostThreads;
-}
+thread_local int thread_position = 0;
 
 int default_thread_count() {
   const bool asked = std::getenv("OMP_NUM_THREADS") != nullptr;
-  const int64_t most = asked ? kMostThreads : quota_processors();
+  const int64_t most = asked ? kMostThreads : std::min<int64_t>(quota_processors(), kMostThreads);
   return static_cast<int>(std::min<int64_t>(omp_get_max_threads(), most));
+}
+
+/// Whether the calling thread can have a team of `size`. OpenMP ends the process if it cannot start
+/// a thread, so each caller first tries for itself, once.
+bool can_start_team(int size) {
+  thread_local int proven_size = 1;
+  if (size <= proven_size) return true;
+  std::vector<pthread_t> threads(size - proven_size);
+  std::mutex gate;
+  const auto pass = [](void* shared) -> void* {
+    const std::lock_guard lock(*static_cast<std::mutex*>(shared));
+    return nullptr;
+  };
+  size_t started = 0;
+  gate.lock();
+  while (started < threads.size() && pthread_create(&threads[started], nullptr, pass, &gate) == 0) {
+    ++started;
+  }
+  gate.unlock();
+  for (size_t i = 0; i < started; ++i) pthread_join(threads[i], nullptr);
+  if (started == threads.size()) proven_size = size;
+  return started == threads.size();
 }
 
 // OpenMP's threads do not survive fork, and a child that asks for them waits forever. They may
@@ -58,7 +73,7 @@ int get_num_threads() {
   return thread_count;
 }
 
-int get_thread_num() { return omp_get_thread_num(); }
+int get_thread_num() { return thread_position; }
 
 bool in_parallel_region() { return omp_in_parallel() != 0; }
 
@@ -69,10 +84,13 @@ void detail::run_parallel(int64_t begin, int64_t end, int64_t grain_size,
   const int64_t count = end - begin;
   const int threads = available_threads();
   const int64_t most_parts = count / std::max<int64_t>(grain_size, 1);
-  if (threads == 1 || most_parts < 2) return body(begin, end);
+  if (threads == 1 || most_parts < 2 || !can_start_team(threads)) return body(begin, end);
 
   std::exception_ptr failure;
   std::atomic_flag failed;
+  // Workers round and flush as the caller does, or results would depend on who computes them.
+  std::fenv_t callers_environment;
+  std::fegetenv(&callers_environment);
   // The team keeps one size, because libgomp ends and restarts threads when it changes.
 #pragma omp parallel num_threads(threads)
   {
@@ -80,12 +98,19 @@ void detail::run_parallel(int64_t begin, int64_t end, int64_t grain_size,
     const auto start_of = [&](int64_t part) {
       return begin + count / parts * part + std::min(part, count % parts);
     };
+    const int part = thread_position = omp_get_thread_num();
+    std::fenv_t own_environment;
+    if (part > 0) {
+      std::fegetenv(&own_environment);
+      std::fesetenv(&callers_environment);
+    }
     try {
-      const int64_t part = omp_get_thread_num();
       if (part < parts) body(start_of(part), start_of(part + 1));
     } catch (...) {
       if (!failed.test_and_set()) failure = std::current_exception();
     }
+    if (part > 0) std::fesetenv(&own_environment);
+    thread_position = 0;
   }
   if (failure) std::rethrow_exception(failure);
 }

@@ -22,6 +22,15 @@ class Operand {
     }
   }
 
+  /// A temporary, whose handle and memory a formula may take for its result.
+  static Operand expiring(TensorBase& tensor) {
+    Operand operand(tensor);
+    operand.expiring_ = &tensor;
+    return operand;
+  }
+  /// Null unless it is a temporary.
+  TensorBase* expiring_handle() const { return expiring_; }
+
   bool has_value() const { return is_tensor() || is_number(); }
   bool is_tensor() const { return tensor_ != nullptr; }
   bool is_number() const { return number_ != nullptr; }
@@ -51,6 +60,7 @@ class Operand {
  private:
   TensorImpl* tensor_ = nullptr;
   const Scalar* number_ = nullptr;
+  TensorBase* expiring_ = nullptr;
 };
 
 using Operands = ArrayRef<Operand>;

@@ -1,0 +1,118 @@
+// What generated reduction loops are made of. Included once per Highway target.
+#if defined(TENSEL_CPU_FOLD_LOOPS_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TENSEL_CPU_FOLD_LOOPS_H
+#undef TENSEL_CPU_FOLD_LOOPS_H
+#else
+#define TENSEL_CPU_FOLD_LOOPS_H
+#endif
+
+#include "tensel/cpu/formula_loops.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tensel::cpu::HWY_NAMESPACE {
+
+/// The inner loops of a reduction. `Monoid` has an identity, a static combine(a, b), and a static
+/// map(x) that each element passes through first.
+template <class T, class Monoid>
+class FoldLoops {
+  using L = Lane<T>;
+  using Stored = std::conditional_t<is_float16_v<T>, uint16_t, L>;
+  using V = m::Vec<L>;
+  static constexpr int64_t kLanes = m::kLanes<L>;
+
+  static HWY_INLINE V combine(V a, V b) { return normalized<T>(Monoid::combine(a, b)); }
+  static HWY_INLINE const Stored* row_at(const char* data, int64_t row_stride, int64_t row) {
+    return reinterpret_cast<const Stored*>(data + row * row_stride);
+  }
+
+  static HWY_INLINE V read(const Stored* from) {
+    if constexpr (is_float16_v<T>) {
+      return Monoid::map(load_float16<T>(from));
+    } else {
+      return Monoid::map(normalized<T>(m::load(from)));
+    }
+  }
+  static HWY_INLINE V read_partial(const Stored* from, int64_t count) {
+    const m::Vec<Stored> part = m::load_partial(from, count, Stored{is_float16_v<T> ? 0 : 1});
+    V values;
+    if constexpr (is_float16_v<T>) {
+      values = decode<T>(hn::LowerHalf(part));
+    } else {
+      values = normalized<T>(part);
+    }
+    return m::where(hn::FirstN(m::Tag<L>(), static_cast<size_t>(count)), Monoid::map(values),
+                    m::splat<L>(Monoid::kIdentity));
+  }
+
+  struct Combine {
+    HWY_INLINE V operator()(V a, V b) const { return combine(a, b); }
+  };
+
+  static void each_row(char* results, const char* data, int64_t row_stride, int64_t columns,
+                       int64_t rows) {
+    const V identity = m::splat<L>(Monoid::kIdentity);
+    for (int64_t r = 0; r < rows; ++r) {
+      const Stored* row = row_at(data, row_stride, r);
+      V total = identity;
+      int64_t i = 0;
+      if (columns >= 4 * kLanes) {
+        // Four distant quarters keep more reads from memory in flight than one stream does.
+        const int64_t quarter = columns / (4 * kLanes) * kLanes;
+        constexpr int64_t kMostTerms = 32;  // Added one after another, before accuracy suffers.
+        while (i < quarter) {
+          V a = identity, b = identity, c = identity, d = identity;
+          for (const int64_t end = std::min(quarter, i + kMostTerms * kLanes); i < end;
+               i += kLanes) {
+            a = combine(a, read(row + i));
+            b = combine(b, read(row + i + quarter));
+            c = combine(c, read(row + i + 2 * quarter));
+            d = combine(d, read(row + i + 3 * quarter));
+          }
+          total = combine(total, combine(combine(a, b), combine(c, d)));
+        }
+        i = 4 * quarter;
+      }
+      for (; i + kLanes <= columns; i += kLanes) total = combine(total, read(row + i));
+      if (i < columns) total = combine(total, read_partial(row + i, columns - i));
+      reinterpret_cast<L*>(results)[r] = m::fold_lanes<L>(total, Combine());
+    }
+  }
+
+  static void each_column(char* results, const char* data, int64_t row_stride, int64_t columns,
+                          int64_t rows) {
+    const V identity = m::splat<L>(Monoid::kIdentity);
+    L* totals = reinterpret_cast<L*>(results);
+    int64_t i = 0;
+    for (; i + 4 * kLanes <= columns; i += 4 * kLanes) {
+      V a = identity, b = identity, c = identity, d = identity;
+      for (int64_t r = 0; r < rows; ++r) {
+        const Stored* row = row_at(data, row_stride, r) + i;
+        a = combine(a, read(row));
+        b = combine(b, read(row + kLanes));
+        c = combine(c, read(row + 2 * kLanes));
+        d = combine(d, read(row + 3 * kLanes));
+      }
+      m::store(a, totals + i);
+      m::store(b, totals + i + kLanes);
+      m::store(c, totals + i + 2 * kLanes);
+      m::store(d, totals + i + 3 * kLanes);
+    }
+    for (; i < columns; i += kLanes) {
+      const int64_t count = columns - i;
+      V total = identity;
+      for (int64_t r = 0; r < rows; ++r) {
+        const Stored* row = row_at(data, row_stride, r) + i;
+        total = combine(total, count >= kLanes ? read(row) : read_partial(row, count));
+      }
+      count >= kLanes ? m::store(total, totals + i) : m::store_partial(total, totals + i, count);
+    }
+  }
+
+ public:
+  static constexpr Fold kEntry = {each_row, each_column};
+};
+
+}  // namespace tensel::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
