@@ -11,12 +11,6 @@ Spec window_maxima_shape(const TensorBase& self, IntList window) {
                     prefers_channels_last(self.impl()));
 }
 
-Spec window_argmax_shape(const TensorBase& self, IntList window) {
-  Spec spec = window_maxima_shape(self, window);
-  spec.dtype = kLong;
-  return spec;
-}
-
 Spec window_means_shape(const TensorBase& self, IntList window, bool /*count_include_pad*/,
                         std::optional<int64_t> /*divisor*/) {
   Spec spec = window_maxima_shape(self, window);

@@ -45,6 +45,8 @@ _TESTS = {
     "nn.functional.cross_entropy": "cross_entropy_loss",
     "nn.functional.grid_sample": "grid_sampler",
     "nn.functional.interpolate.nearest": "upsample_nearest2d",
+    "nn.functional.interpolate.nearest-exact": "_upsample_nearest_exact2d",
+    "nn.functional.interpolate.trilinear": "upsample_bilinear2d",
     "nn.functional.interpolate.bilinear": "upsample_bilinear2d",
     "nn.functional.interpolate.bicubic": "upsample_bicubic2d",
     "nn.functional.logsigmoid": "log_sigmoid",

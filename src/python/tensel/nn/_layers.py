@@ -36,10 +36,12 @@ __all__ = [
 _REDUCTIONS = ("none", "mean", "sum")
 _SPATIAL_RANKS = {
     "nearest": (1, 2, 3),
+    "nearest-exact": (1, 2, 3),
     "area": (1, 2),
     "linear": (1,),
     "bilinear": (2,),
     "bicubic": (2,),
+    "trilinear": (3,),
 }
 
 
@@ -165,11 +167,11 @@ def interpolate(
     recompute_scale_factor: bool | None = None,
     antialias: bool = False,
 ) -> Tensor:
-    """Resizes an [N, C, ...] input in mode nearest, area, linear, bilinear or bicubic."""
+    """Resizes an [N, C, ...] input in one of PyTorch's modes, such as nearest or bilinear."""
     rank = input.dim() - 2
     if rank not in _SPATIAL_RANKS.get(mode, ()):
         raise NotImplementedError(f"mode {mode!r} cannot resize an input of size {input.shape}")
-    if mode in ("nearest", "area") and align_corners is not None:
+    if mode in ("nearest", "nearest-exact", "area") and align_corners is not None:
         raise ValueError(f"align_corners does not apply to mode {mode!r}")
     if antialias and mode not in ("bilinear", "bicubic"):
         raise ValueError(f"antialias does not apply to mode {mode!r}")
@@ -184,23 +186,24 @@ def interpolate(
     else:
         raise ValueError("expected either size, or scale_factor and perhaps recompute_scale_factor")
 
-    if rank == 3:
-        planes = _ops.upsample_nearest2d(input.flatten(1, 2), sizes[1:], scales[1], scales[2])
-        stacks = planes.unflatten(1, input.shape[1:3]).flatten(3)
-        result = _ops.upsample_nearest2d(stacks, [sizes[0], stacks.size(3)], scales[0])
-        return result.unflatten(3, sizes[1:])
-    if rank == 1:
-        input, sizes, scales = input.unsqueeze(2), [1, *sizes], [None, *scales]
-    if mode == "area":
-        result = _ops.adaptive_avg_pool2d(input, sizes)
-    elif mode == "nearest":
-        result = _ops.upsample_nearest2d(input, sizes, scales[0], scales[1])
-    else:
+    def resize(images: Tensor, size: list[int], y: float | None, x: float | None) -> Tensor:
+        if mode == "area":
+            return _ops.adaptive_avg_pool2d(images, size)
+        if mode == "nearest":
+            return _ops.upsample_nearest2d(images, size, y, x)
+        if mode == "nearest-exact":
+            return _ops._upsample_nearest_exact2d(images, size, y, x)
         bilinear = _ops._upsample_bilinear2d_aa if antialias else _ops.upsample_bilinear2d
         bicubic = _ops._upsample_bicubic2d_aa if antialias else _ops.upsample_bicubic2d
-        resize = bicubic if mode == "bicubic" else bilinear
-        result = resize(input, sizes, bool(align_corners), scales[0], scales[1])
-    return result.squeeze(2) if rank == 1 else result
+        return (bicubic if mode == "bicubic" else bilinear)(images, size, bool(align_corners), y, x)
+
+    if rank == 1:
+        return resize(input.unsqueeze(2), [1, *sizes], None, scales[0]).squeeze(2)
+    if rank == 2:
+        return resize(input, sizes, scales[0], scales[1])
+    planes = resize(input.flatten(1, 2), sizes[1:], scales[1], scales[2])
+    stacks = planes.unflatten(1, input.shape[1:3]).flatten(3)
+    return resize(stacks, [sizes[0], stacks.size(3)], scales[0], None).unflatten(3, sizes[1:])
 
 
 def grid_sample(
