@@ -151,8 +151,9 @@ int export_buffer(PyObject* self, Py_buffer* view, int flags) {
       view->ndim = 1;
       view->shape = nullptr;
     }
+    // The collector cannot see through an array, so one kept as an attribute must not hold `self`.
+    view->obj = Py_TYPE(self) == tensor_type ? Py_NewRef(self) : wrap(tensor);
     view->internal = held.release();
-    view->obj = Py_NewRef(self);
     return 0;
   });
 }

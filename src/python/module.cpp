@@ -33,6 +33,9 @@ void define_declared(nb::module_& module) {
 void define_runtime(nb::module_& module) {
   module.def("get_num_threads", get_num_threads, "How many threads an operator may use.");
   module.def("set_num_threads", set_num_threads, "count"_a, "Limits the threads of operators.");
+  module.def("empty_cache", empty_cache, "Returns cached main memory to the system.");
+  module.def("set_cache_limit", set_cache_limit, "bytes"_a, "Bounds the cache of main memory.");
+  module.def("cached_bytes", cached_bytes, "The main memory that the shared cache holds.");
   module.def("cuda_device_count", cuda::device_count);
   module.def("cuda_synchronize",
              [](Device device) { without_gil([&] { cuda::synchronize(device); }); });

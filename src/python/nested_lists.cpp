@@ -120,14 +120,20 @@ struct Writer {
 };
 
 template <class T>
+PyObject* wrap_element(const T* element) {
+  // Scalar::load reads any nonzero byte as true.
+  return wrap(std::is_same_v<T, bool> ? Scalar::load(element, kBool) : Scalar(*element));
+}
+
+template <class T>
 PyObject* nest(const T* data, IntList sizes, IntList strides) {
-  if (sizes.empty()) return wrap(Scalar(*data));
+  if (sizes.empty()) return wrap_element(data);
   Reference list = own(PyList_New(sizes[0]));
   for (int64_t i = 0; i < sizes[0]; ++i) {
     const T* item = data + i * strides[0];
     PyList_SET_ITEM(
         list.get(), i,
-        sizes.size() == 1 ? wrap(Scalar(*item)) : nest(item, sizes.slice(1), strides.slice(1)));
+        sizes.size() == 1 ? wrap_element(item) : nest(item, sizes.slice(1), strides.slice(1)));
   }
   return list.release();
 }

@@ -1,9 +1,18 @@
-"""Settings of the whole process: threads and seeds, and autograd's switches, which do nothing."""
+"""Settings of the whole process: threads, memory, seeds, and autograd's idle switches."""
 
 from __future__ import annotations
 
 from tensel import _C
-from tensel._C import Generator, Tensor, default_generator, get_num_threads, set_num_threads
+from tensel._C import (
+    Generator,
+    Tensor,
+    cached_bytes,
+    default_generator,
+    empty_cache,
+    get_num_threads,
+    set_cache_limit,
+    set_num_threads,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +22,9 @@ if TYPE_CHECKING:
     _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 __all__ = [
+    "cached_bytes",
     "default_generator",
+    "empty_cache",
     "get_float32_matmul_precision",
     "get_num_threads",
     "get_rng_state",
@@ -23,6 +34,7 @@ __all__ = [
     "manual_seed",
     "no_grad",
     "seed",
+    "set_cache_limit",
     "set_float32_matmul_precision",
     "set_grad_enabled",
     "set_num_threads",

@@ -1,5 +1,6 @@
 #include "tensel/ops/composite/layout.h"
 
+#include "tensel/composite/pieces.h"
 #include "tensel/core/function_ref.h"
 #include "tensel/shape/broadcast.h"
 
@@ -80,10 +81,7 @@ std::vector<Tensor> atleast_3d(TensorList tensors) {
 
 std::vector<Tensor> tensor_split(const Tensor& self, int64_t sections, int64_t dim) {
   TENSEL_CHECK(sections > 0, "sections must be positive, not ", sections);
-  std::vector<Tensor> pieces;
-  TENSEL_CHECK(static_cast<size_t>(sections) <= pieces.max_size(), sections,
-               " sections are too many");
-  pieces.reserve(static_cast<size_t>(sections));
+  std::vector<Tensor> pieces = room_for_pieces(sections);
   const int64_t shorter = self.size(dim) / sections;
   const int64_t longer_count = self.size(dim) % sections;
   for (int64_t i = 0, start = 0; i < sections; ++i) {

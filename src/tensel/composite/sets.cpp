@@ -27,7 +27,7 @@ struct Distinct {
 Distinct runs_of(const Tensor& items, bool with_inverse, bool with_counts) {
   const int64_t count = items.size(0);
   // True where a run starts, and once more at the end.
-  const Tensor edges = items.new_ones({count + 1}, kBool);
+  const Tensor edges = items.new_ones({checked_add(count, 1)}, kBool);
   if (count > 1) {
     const Tensor later = items.narrow(0, 1, count - 1);
     const Tensor earlier = items.narrow(0, 0, count - 1);

@@ -2,19 +2,10 @@
 
 #include <algorithm>
 
+#include "tensel/composite/pieces.h"
 #include "tensel/shape/reshape.h"
 
 namespace tensel::composite {
-namespace {
-
-/// Room for `count` pieces, so that an absurd count fails before any is made.
-std::vector<Tensor> reserved(int64_t count) {
-  std::vector<Tensor> pieces;
-  pieces.reserve(static_cast<size_t>(count));
-  return pieces;
-}
-
-}  // namespace
 
 Tensor view(const Tensor& self, ScalarType dtype) {
   DimVector sizes(self.sizes());
@@ -73,7 +64,7 @@ std::vector<Tensor> split(const Tensor& self, int64_t split_size, int64_t dim) {
   TENSEL_CHECK(split_size > 0 || (split_size == 0 && size == 0),
                "cannot split a dimension of size ", size, " into pieces of ", split_size);
   const int64_t count = size == 0 ? 1 : ceil_div(size, split_size);
-  std::vector<Tensor> pieces = reserved(count);
+  std::vector<Tensor> pieces = room_for_pieces(count);
   for (int64_t i = 0; i < count; ++i) {
     pieces.push_back(self.narrow(dim, i * split_size, std::min(split_size, size - i * split_size)));
   }
@@ -88,7 +79,7 @@ std::vector<Tensor> split_with_sizes(const Tensor& self, IntList split_size, int
   }
   TENSEL_CHECK(total == self.size(dim), "the sizes ", split_size, " do not add up to ",
                self.size(dim), ", the size of dimension ", dim);
-  std::vector<Tensor> pieces = reserved(split_size.ssize());
+  std::vector<Tensor> pieces = room_for_pieces(split_size.ssize());
   int64_t start = 0;
   for (const int64_t size : split_size) {
     pieces.push_back(self.narrow(dim, start, size));
@@ -99,13 +90,13 @@ std::vector<Tensor> split_with_sizes(const Tensor& self, IntList split_size, int
 
 std::vector<Tensor> chunk(const Tensor& self, int64_t chunks, int64_t dim) {
   if (self.size(dim) > 0) return composite::split(self, ceil_div(self.size(dim), chunks), dim);
-  std::vector<Tensor> pieces = reserved(chunks);
+  std::vector<Tensor> pieces = room_for_pieces(chunks);
   for (int64_t i = 0; i < chunks; ++i) pieces.emplace_back(alias_of(self));
   return pieces;
 }
 
 std::vector<Tensor> unbind(const Tensor& self, int64_t dim) {
-  std::vector<Tensor> pieces = reserved(self.size(dim));
+  std::vector<Tensor> pieces = room_for_pieces(self.size(dim));
   for (int64_t i = 0; i < self.size(dim); ++i) pieces.push_back(self.select(dim, i));
   return pieces;
 }

@@ -1,5 +1,6 @@
 #include "tensel/core/allocator.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
 
@@ -188,6 +189,9 @@ void detail::free_uncached(void* block, size_t bytes) noexcept {
 void empty_cache() {
   close_free_lists(ListState::Closed);
   SharedCache::instance().clear();
+#ifdef __GLIBC__
+  malloc_trim(0);  // Or malloc would keep what lies between blocks that are in use.
+#endif
 }
 
 void set_cache_limit(size_t bytes) {

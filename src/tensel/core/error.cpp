@@ -20,6 +20,9 @@ void Error::set_operator(std::string_view name) {
 
 namespace detail {
 
+// Short enough to need no allocation.
+constexpr const char* kOutOfMemory = "out of memory";
+
 void print_piece(std::ostream& out, int64_t value) { out << value; }
 void print_piece(std::ostream& out, uint64_t value) { out << value; }
 void print_piece(std::ostream& out, double value) { out << value; }
@@ -29,12 +32,14 @@ void Piece::print_text(std::ostream& out, const void* text) {
   out << static_cast<const char*>(text);
 }
 
-std::string join(std::initializer_list<Piece> pieces) {
+std::string join(std::initializer_list<Piece> pieces) try {
   std::ostringstream out;
   out.exceptions(std::ios::badbit);  // Or running out of memory would cut the text short.
   out.imbue(std::locale::classic());
   for (const Piece& piece : pieces) piece.print(out, piece.value);
   return std::move(out).str();
+} catch (const std::bad_alloc&) {
+  throw OutOfMemoryError(kOutOfMemory);
 }
 
 void rethrow_from(const char* name) {
@@ -42,8 +47,6 @@ void rethrow_from(const char* name) {
 }
 
 void rethrow_from(const char* name, FunctionRef<std::string()> describe) {
-  // Short enough to need no allocation.
-  constexpr const char* kOutOfMemory = "out of memory";
   constexpr std::string_view kSecondLine = "\n  with ";
   try {
     try {
@@ -62,8 +65,8 @@ void rethrow_from(const char* name, FunctionRef<std::string()> describe) {
       }
       error = Error(std::move(message));
       error.set_operator(name);
-    } catch (const std::bad_alloc&) {
-      // The error goes on with the message that it has.
+    } catch (const std::exception&) {
+      // Without memory for a better message, the error goes on with the one that it has.
     }
     throw;
   }

@@ -1,6 +1,8 @@
 #include "tensel/core/storage.h"
 
 #include <cstring>
+#include <memory>
+#include <new>
 
 #include "tensel/core/device_memory.h"
 #include "tensel/core/dims.h"
@@ -18,6 +20,29 @@ size_t byte_count(int64_t size, ScalarType dtype) {
 char* allocate_data(size_t nbytes, Device device) {
   return static_cast<char*>(device.is_cpu() ? allocate_block(nbytes)
                                             : cuda::allocate(nbytes, device));
+}
+
+/// Runs a deleter. Memory may be borrowed from a tensor that borrows it in turn, to any depth, so
+/// deleters that are nested deeply wait for the outermost rather than overflow the stack.
+void give_back(Deleter deleter) {
+  constexpr int kDeepest = 16;
+  struct Waiting {
+    Deleter deleter;
+    Waiting* next;
+  };
+  constinit thread_local int depth = 0;
+  constinit thread_local Waiting* waiting = nullptr;
+  if (Waiting* later = depth >= kDeepest ? new (std::nothrow) Waiting{deleter, waiting} : nullptr) {
+    waiting = later;
+    return;
+  }
+  ++depth;
+  deleter.function(deleter.context);
+  while (depth == 1 && waiting != nullptr) {
+    const std::unique_ptr<Waiting> first(std::exchange(waiting, waiting->next));
+    first->deleter.function(first->deleter.context);
+  }
+  --depth;
 }
 
 }  // namespace
@@ -44,7 +69,7 @@ StorageImpl* StorageImpl::borrow(void* data, size_t nbytes, Device device, Delet
 
 void StorageImpl::free_data() noexcept {
   if (ownership_ == Ownership::Borrowed) {
-    if (deleter_.function != nullptr) deleter_.function(deleter_.context);
+    if (deleter_.function != nullptr) give_back(deleter_);
   } else if (device_.is_cpu()) {
     free_block(data_, nbytes_);
   } else {

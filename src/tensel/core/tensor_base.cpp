@@ -1,5 +1,7 @@
 #include "tensel/core/tensor_base.h"
 
+#include "tensel/core/idle_strides.h"
+
 namespace tensel {
 
 TensorBase without_storage(IntList sizes, IntList strides, ScalarType dtype, Device device) {
@@ -7,8 +9,12 @@ TensorBase without_storage(IntList sizes, IntList strides, ScalarType dtype, Dev
   if (strides.empty()) {
     tensor.impl().set_contiguous(sizes);
   } else {
-    tensor.impl().set_dims(sizes, strides);
-    tensor.impl().refresh();
+    TensorImpl& impl = tensor.impl();
+    impl.set_dims(sizes, strides);
+    impl.refresh();
+    for (int64_t d = 0; d < impl.dim(); ++d) {
+      if (strides[d] > kLargestIdleStride && sizes[d] == 1) impl.set_dim(d, 1, kLargestIdleStride);
+    }
   }
   return tensor;
 }

@@ -95,12 +95,12 @@ void deliver(std::initializer_list<Delivery> deliveries, Casting casting) {
       TENSEL_CHECK(!earlier->out.is_same(delivery.out), "the out tensors must be distinct");
       check_disjoint(*earlier, delivery);
     }
+    if (delivery.out.sizes() == delivery.result.sizes()) continue;
     const StorageImpl& storage = delivery.out.impl().storage();
-    if (delivery.out.sizes() == delivery.result.sizes() || storage.resizable()) continue;
-    TENSEL_CHECK(as_delivered(delivery).impl().needed_bytes() <= storage.nbytes(),
-                 "cannot grow a storage of ", storage.nbytes(), " bytes for size ",
-                 delivery.result.sizes(),
-                 ": its memory is borrowed or shared with another library");
+    TENSEL_CHECK(
+        as_delivered(delivery).impl().needed_bytes() <= storage.nbytes() || storage.resizable(),
+        "cannot grow a storage of ", storage.nbytes(), " bytes for size ", delivery.result.sizes(),
+        ": its memory is borrowed or shared with another library");
   }
   // Every storage grows before any shape changes, because growing is the step that can fail.
   for (const Delivery& delivery : deliveries) {

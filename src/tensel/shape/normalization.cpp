@@ -68,6 +68,7 @@ Spec rms_norm_shape(const TensorBase& input, IntList normalized_shape, const Ten
 
 Spec group_norm_shape(const TensorBase& input, int64_t num_groups, const TensorBase& weight,
                       const TensorBase& bias, double /*eps*/, bool /*cudnn_enabled*/) {
+  TENSEL_CHECK_INDEX(input.dim() >= 2, "input has no dimension of channels");
   Spec spec = channel_spec(input, weight, bias, prefers_channels_last(input.impl()));
   TENSEL_CHECK(num_groups > 0 && input.size(1) % num_groups == 0, "input's ", input.size(1),
                " channels cannot be divided into ", num_groups, " groups");

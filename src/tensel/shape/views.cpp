@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "tensel/core/idle_strides.h"
 #include "tensel/shape/reshape.h"
 
 namespace tensel::shape {
@@ -25,7 +26,8 @@ int64_t stride_outside(const Geometry& view, int64_t dim) {
 /// leaves a single position.
 int64_t stepped(int64_t stride, int64_t step) {
   int64_t result = 0;
-  return __builtin_mul_overflow(stride, step, &result) || result > INT64_MAX / 16 ? stride : result;
+  return __builtin_mul_overflow(stride, step, &result) || result > kLargestIdleStride ? stride
+                                                                                      : result;
 }
 
 }  // namespace

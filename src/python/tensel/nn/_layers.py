@@ -22,6 +22,7 @@ __all__ = [
     "cross_entropy",
     "embedding",
     "grid_sample",
+    "group_norm",
     "interpolate",
     "l1_loss",
     "linear",
@@ -204,6 +205,19 @@ def interpolate(
     planes = resize(input.flatten(1, 2), sizes[1:], scales[1], scales[2])
     stacks = planes.unflatten(1, input.shape[1:3]).flatten(3)
     return resize(stacks, [sizes[0], stacks.size(3)], scales[0], None).unflatten(3, sizes[1:])
+
+
+def group_norm(
+    input: Tensor,
+    num_groups: int,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
+    """Normalises each group of channels in each sample of an [N, C, ...] input."""
+    if input.dim() < 2:  # As in PyTorch, the operator itself raises IndexError.
+        raise RuntimeError(f"group_norm: input must have size [N, C, ...], not {list(input.shape)}")
+    return _ops.group_norm(input, num_groups, weight, bias, eps)
 
 
 def grid_sample(
