@@ -3,6 +3,8 @@
 #
 #   ./run_tests.sh [STEP...]    every step, or the named ones
 #   ./run_tests.sh --sanitize   the C++ tests under ASan and UBSan, built in build-sanitize/
+#   ./run_tests.sh soak         the operator fuzzer in that build, for TENSEL_SOAK_MINUTES or 30
+#   ./run_tests.sh races        the thread tests and the fuzzer under TSan, built in build-races/
 #   ./run_tests.sh gpu          the tests and benchmarks that need a GPU, built in build-gpu/
 #   ./run_tests.sh models       the model examples against PyTorch, with 490 MB of downloads
 #   ./run_tests.sh wheel        an sdist, a wheel from it, and tests of the installed package
@@ -39,11 +41,35 @@ step_cpp() {
   run_ctest
 }
 
+# configure_sanitized FOLDER_SUFFIX SANITIZERS: with clang, whose UBSan sees more than GCC's and
+# whose OpenMP runtime ThreadSanitizer understands.
+configure_sanitized() {
+  build_dir=$build_dir-$1
+  export OMP_WAIT_POLICY=passive
+  configure -DBUILD_TESTING=ON -DTENSEL_SANITIZE="$2" -DTENSEL_NATIVE=ON \
+    -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Debug \
+    -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1 -D_GLIBCXX_ASSERTIONS -Wno-pass-failed"
+}
+
 step_sanitize() {
-  build_dir=$build_dir-sanitize
-  configure -DBUILD_TESTING=ON -DTENSEL_SANITIZE=address,undefined
+  configure_sanitized sanitize address,undefined
   build
   run_ctest
+}
+
+step_soak() {
+  configure_sanitized sanitize address,undefined
+  build fuzz_operators
+  "$build_dir/tests/fuzz/operators/fuzz_operators" -s "$(date +%s)" -c 200 \
+    -m "${TENSEL_SOAK_MINUTES:-30}"
+}
+
+step_races() {
+  configure_sanitized races thread
+  build threads_test fuzz_operators
+  export TSAN_OPTIONS=ignore_noninstrumented_modules=1
+  "$build_dir/tests/threads_test"
+  "$build_dir/tests/fuzz/operators/fuzz_operators"
 }
 
 step_valgrind() {

@@ -112,9 +112,20 @@ def _conversions(op: Operator) -> list[str]:
     return statements
 
 
+def _whole_reduction_check(op: Operator) -> list[str]:
+    """As in PyTorch, it is an IndexError only if a dimension that was asked for is empty."""
+    if not (isinstance(op.body, Reduce) and op.body.needs_elements) or op.signature.of_type("Dim"):
+        return []
+    tensor, lists = op.signature.arguments[0], op.signature.of_type("DimList")
+    if tensor.type != "Tensor" or not all(dims.optional for dims in lists):
+        return []
+    allowed = [f"{tensor.name}.impl().numel() > 0", *(f"!(*{a.name}_).empty()" for a in lists)]
+    return [f'TENSEL_CHECK({" || ".join(allowed)}, "{tensor.name} has no elements to reduce");']
+
+
 def checks(op: Operator, rest: list[str]) -> list[str]:
     """Everything that looks at the original arguments, followed by `rest`."""
-    statements = _conversions(op)
+    statements = _conversions(op) + _whole_reduction_check(op)
     if op.dtypes and op.dtypes.cpp != "kAllDtypes":
         statements.append(f"check_dtype(dtype_, {op.dtypes.cpp});")
     statements += [compile_requirement(item, op.signature) for item in op.requirements]

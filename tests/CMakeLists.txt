@@ -5,6 +5,9 @@ add_library(test_options INTERFACE)
 target_include_directories(test_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(test_options INTERFACE -Wall -Wextra -Wpedantic -O0)
 target_link_libraries(test_options INTERFACE tensel::tensel GTest::gtest_main)
+if(TENSEL_SANITIZE OR CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  target_compile_definitions(test_options INTERFACE TENSEL_TEST_SANITIZED)
+endif()
 
 # Headers take most of a test's time to compile. A compiler cache works better without this.
 if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -27,7 +30,13 @@ endforeach()
 
 target_link_libraries(math_test PRIVATE tensel::kernel_options)
 set_source_files_properties(math_test.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+target_link_libraries(threads_test PRIVATE OpenMP::OpenMP_CXX)
+set_source_files_properties(threads_test.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 tensel_add_operators(own_operators_test own_operators.yaml)
+
+if(NOT TENSEL_CUDA)
+  add_subdirectory(fuzz/operators)
+endif()
 
 # Never built: it tells clang-tidy how to read the sources that other scripts compile.
 file(GLOB built_elsewhere CONFIGURE_DEPENDS fuzz/*.cpp packaging/consumer/*.cpp)

@@ -337,21 +337,5 @@ TEST(Allocator, AlignsEverySizeAndReportsFailure) {
   EXPECT_THROW(empty({int64_t{1} << 55}), OutOfMemoryError);
 }
 
-#ifndef __SANITIZE_ADDRESS__  // A sanitized build caches nothing.
-TEST(Allocator, ReusesLargeBlocksWithinItsLimit) {
-  constexpr int64_t kMegabyte = 1 << 20;
-  set_cache_limit(3 * kMegabyte);
-  const void* first = empty({kMegabyte}, kByte).data_ptr();
-  EXPECT_EQ(cached_bytes(), size_t{kMegabyte});
-  EXPECT_EQ(empty({kMegabyte}, kByte).data_ptr(), first);
-  empty({3 * kMegabyte}, kByte);
-  empty({4 * kMegabyte}, kByte);
-  EXPECT_EQ(cached_bytes(), size_t{3 * kMegabyte});
-  set_cache_limit(0);
-  empty({kMegabyte}, kByte);
-  EXPECT_EQ(cached_bytes(), 0U);
-}
-#endif
-
 }  // namespace
 }  // namespace tensel::test

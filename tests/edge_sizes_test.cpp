@@ -48,6 +48,13 @@ TEST(Empty, ExtremesNeedElementsOnlyAlongTheirDimension) {
   }
 }
 
+TEST(Empty, HasNoNormOfNegativeOrder) {
+  EXPECT_THROW(empty({0}).norm(-1), Error);
+  EXPECT_THROW(dist(empty({0}), empty({0}), -2.5), Error);
+  EXPECT_TRUE(holds(empty({0, 2}).norm(-1, 1), {0}, {}));
+  EXPECT_TRUE(holds(empty({0}).norm(3), {}, {0}));
+}
+
 TEST(Empty, ProductsWithAnEmptyInnerDimensionAreZero) {
   for (const ScalarType dtype : {kInt, kLong, kHalf, kBFloat16, kFloat, kDouble}) {
     const Tensor a = ones({2, 0}, dtype), b = ones({0, 3}, dtype), none = ones({0}, dtype);
@@ -192,6 +199,21 @@ TEST(Overflow, ExtremeArgumentsMeanWhatLargeOnesDo) {
   }
   EXPECT_TRUE(holds(arange(5).slice(0, 1, 5, INT64_MAX), {1}, {1}));
   EXPECT_TRUE(holds(arange(5).roll(INT64_MIN), {5}, {3, 4, 0, 1, 2}));
+}
+
+TEST(Overflow, AStrideThatIsNeverSteppedMayBeAnything) {
+  const Tensor row = tensor({3.0, 4.0}).as_strided({1, 2}, {INT64_MAX, 1});
+  EXPECT_TRUE(holds(linalg_pinv(row), {2, 1}, {0.12, 0.16}, 1e-12));
+  EXPECT_TRUE(holds(row.slice(0, 1), {0, 2}, {}));
+}
+
+TEST(Overflow, AnEnumOutOfRangeIsRefused) {
+  const auto dtype = static_cast<ScalarType>(200);
+  float element = 0;
+  EXPECT_THROW(zeros({1}, dtype), Error);
+  EXPECT_THROW(ones({1}).sum(dtype), Error);
+  EXPECT_THROW(from_blob(&element, {1}, dtype), Error);
+  EXPECT_THROW(ones({1, 1, 1, 1, 1}).clone(static_cast<MemoryFormat>(9)), Error);
 }
 
 TEST(Indices, SlicesClampTheirBounds) {

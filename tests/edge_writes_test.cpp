@@ -96,6 +96,33 @@ TEST(Overlap, ATargetThatOverlapsItselfIsRefused) {
   }
 }
 
+TEST(Overlap, TwoOutsMayInterleaveButNotShare) {
+  const Tensor input = tensor({4, 1, 2, 8}).view({2, 2});
+  const Tensor both = zeros({2, 2}, kInt);
+  aminmax_out(both.select(1, 0), both.select(1, 1), input, 1);
+  EXPECT_TRUE(holds(both, {2, 2}, {1, 4, 2, 8}));
+  EXPECT_THROW(aminmax_out(both[0], both.select(1, 1), input, 0), Error);
+  // These would meet only once they were resized.
+  const Tensor flat = both.view({4});
+  EXPECT_THROW(aminmax_out(flat.slice(0, 0, 0), flat.slice(0, 1, 1), input, 0), Error);
+  EXPECT_TRUE(holds(both, {2, 2}, {1, 4, 2, 8}));
+}
+
+TEST(Overlap, DoesNotDecideWhetherAResultIsNarrowedForAWiderOut) {
+  const Tensor out = empty({1});
+  add_out(out, full({1}, 256, kBFloat16), ones({1}, kBFloat16));
+  EXPECT_TRUE(holds(out, {1}, {256}));
+  bitwise_or_out(out, ones({1}, kByte), 0x102);
+  EXPECT_TRUE(holds(out, {1}, {3}));
+}
+
+TEST(Refusal, OfOneOutLeavesTheOthersStorage) {
+  int64_t borrowed = 0;
+  const Tensor values = empty({0});
+  EXPECT_THROW(sort_out(values, from_blob(&borrowed, {1}, kLong), ones({5})), Error);
+  EXPECT_EQ(values.storage().size(), 0);
+}
+
 TEST(Refusal, ReadOnlyMemoryIsNeverWritten) {
   const Tensor out = ones({3, 3});
   out.impl().storage().mark_read_only();

@@ -18,6 +18,12 @@ inline constexpr double kInf = std::numeric_limits<double>::infinity();
 inline constexpr ScalarType kDtypes[] = {kBool, kByte, kChar,     kShort, kInt,
                                          kLong, kHalf, kBFloat16, kFloat, kDouble};
 
+#ifdef TENSEL_TEST_SANITIZED
+inline constexpr bool kIsSanitized = true;
+#else
+inline constexpr bool kIsSanitized = false;
+#endif
+
 /// The elements in row-major order, read one by one rather than through the kernels under test.
 inline std::vector<double> values_of(const Tensor& tensor) {
   const Tensor host = tensor.cpu();

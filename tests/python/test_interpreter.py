@@ -1,6 +1,8 @@
 """Threads, reference counts and awkward objects."""
 
 import contextlib
+import gc
+import importlib.util
 import multiprocessing
 import pickle
 import random
@@ -8,6 +10,7 @@ import subprocess
 import sys
 import threading
 import tracemalloc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -101,6 +104,75 @@ def test_self_containing_and_absurd_lists_are_refused():
             tensel.ones(2)[data, ...]
 
 
+@pytest.mark.parametrize(
+    "data", [[[1], [1, 2]], [[1, 2], []], [1, [2]], [[1], 2], [[], [1]]], ids=str
+)
+def test_ragged_lists_are_refused(data):
+    with pytest.raises((ValueError, TypeError), match="at dimension 1"):
+        tensel.tensor(data)
+
+
+@pytest.mark.parametrize("n", [2**63, -(2**63) - 1, 2**64, 10**400])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "tensel.tensor([1, n])",
+        "tensel.zeros(n)",
+        "tensel.arange(n)",
+        "x + n",
+        "x == n",
+        "x.fill_(n)",
+        "x[n]",
+        "x[[n]]",
+        "x.__setitem__(0, n)",
+        "x.sum(n)",
+        "x.size(n)",
+        "x.view(n, -1)",
+        "x.storage()[n]",
+        "tensel.set_num_threads(n)",
+    ],
+)
+def test_an_integer_beyond_int64_is_never_wrapped(call, n):
+    x = tensel.tensor([1, 2])
+    with pytest.raises((ValueError, OverflowError, IndexError, TypeError)):
+        eval(call, {"tensel": tensel, "x": x, "n": n})
+    assert x.tolist() == [1, 2]
+    assert x[-abs(n) : abs(n)].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [lambda x: x, lambda x: x[0], tensel.Tensor.numpy, np.asarray, np.from_dlpack, memoryview],
+)
+def test_a_cycle_through_a_tensor_is_collected(make):
+    class Annotated(tensel.Tensor):
+        pass
+
+    x = Annotated([1.0, 2.0])
+    x.note = make(x)
+    storage, alive = x.storage(), weakref.ref(x)
+    del x
+    gc.collect()
+    assert alive() is None
+    assert storage.resizable()
+
+
+def test_memory_may_pass_back_and_forth_any_number_of_times():
+    first = np.ones(2)
+    x, alive = tensel.from_numpy(first), weakref.ref(first)
+    for _ in range(100_000):
+        x = tensel.from_numpy(x.numpy())
+    del first, x
+    assert alive() is None
+
+
+def test_any_nonzero_byte_is_true():
+    flags = tensel.from_numpy(np.array([0, 2, 255], np.uint8).view(bool))
+    assert flags.tolist() == [False, True, True]
+    assert (flags == tensel.tensor([False, True, True])).all()
+    assert flags.sum().item() == 2
+
+
 def test_a_list_may_change_while_it_is_read():
     class Clears:
         def __index__(self):
@@ -185,6 +257,13 @@ def test_calls_leak_nothing():
     assert x.storage().resizable()
 
 
+def test_cached_memory_is_released_on_request():
+    tensel.empty(1_000_000)
+    assert tensel.cached_bytes() >= 4_000_000
+    tensel.empty_cache()
+    assert tensel.cached_bytes() == 0
+
+
 def test_exit_is_clean_with_shared_memory_and_a_busy_daemon():
     program = """
 import threading, numpy, tensel
@@ -206,3 +285,26 @@ def test_a_forked_child_computes():
     assert x.sum().item() == 1e6
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(tensel.sum, (x,)).get(timeout=60).item() == 1e6
+
+
+@pytest.mark.parametrize("imports", ["torch, numpy, tensel", "tensel, numpy, torch"])
+def test_pytorch_and_numpy_share_the_process_and_its_children(imports):
+    if importlib.util.find_spec("torch") is None:
+        pytest.skip("needs PyTorch")
+    program = f"""
+import multiprocessing, {imports}
+from concurrent.futures import ThreadPoolExecutor
+def total(library):
+    x = library.ones((400, 400))
+    return float(library.linalg.solve(library.eye(400) * 2, x @ x + x).sum())
+torch.set_num_threads(2), tensel.set_num_threads(3)
+expected = 400 * 400 * 401 / 2
+assert total(torch) == expected
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(eval, ("__import__('tensel').ones(10**6).sum().item()",)).get(60) == 1e6
+with ThreadPoolExecutor(3) as threads:
+    assert set(threads.map(total, [tensel, torch, numpy] * 3)) == {{expected}}
+assert (torch.get_num_threads(), tensel.get_num_threads()) == (2, 3)
+"""
+    finished = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
+    assert finished.returncode == 0, finished.stderr.decode()

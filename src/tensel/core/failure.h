@@ -34,7 +34,9 @@ class ArgumentList {
   template <class Operand>
   requires requires(Operand operand) { operand.is_number(); }
   void add(const Operand& operand) {
-    operand.is_tensor() ? add(operand.tensor()) : void(next_name());
+    // A temporary that became the result is gone.
+    const bool is_gone = operand.expiring_handle() && !operand.expiring_handle()->defined();
+    operand.is_tensor() && !is_gone ? add(operand.tensor()) : void(next_name());
   }
 
   std::string text() && { return std::move(text_); }
