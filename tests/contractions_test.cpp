@@ -45,6 +45,14 @@ TEST(Contractions, OuterKronAndCross) {
   }
 }
 
+TEST(Contractions, ManyNarrowCrossProducts) {
+  manual_seed(4);
+  const Tensor a = randint(-9, 9, {700, 3}, kLong);
+  const Tensor b = randint(-9, 9, {3, 700}, kLong).t();
+  const Tensor expected = a.roll(-1, 1) * b.roll(1, 1) - a.roll(1, 1) * b.roll(-1, 1);
+  EXPECT_TRUE(linalg_cross(a.to(kHalf), b.to(kHalf)).equal(expected.to(kHalf)));
+}
+
 TEST(Contractions, MatrixExponentialOfRotations) {
   for (const ScalarType dtype : {kFloat, kDouble}) {
     const Tensor angles = tensor({0.0, 0.7, 30.0, kNan}, dtype).view({4, 1, 1});
@@ -59,7 +67,7 @@ TEST(Distances, AllPairs) {
   manual_seed(3);
   on_every_target([] {
     for (const auto& sizes : std::vector<std::vector<int64_t>>{
-             {1, 1, 1}, {21, 37, 3}, {3, 70, 67}, {70, 1, 35}, {19, 131, 100}}) {
+             {1, 1, 1}, {21, 37, 3}, {3, 70, 67}, {70, 1, 35}, {19, 131, 100}, {50, 270, 67}}) {
       const Tensor a = randn({2, sizes[0], sizes[2]});
       const Tensor b = randn({sizes[1], sizes[2]}, kDouble);
       for (const double p : {0.0, 1.0, 1.5, 2.0, kInf}) {
@@ -79,6 +87,9 @@ TEST(Distances, NearPointsAndSpecialValues) {
   for (const double p : {1.0, 2.0, kInf}) {
     EXPECT_TRUE(holds(cdist(points, points, p)[0].narrow(0, 0, 4), {4}, {0, 0.125, kNan, 0}));
   }
+  const Tensor far = randn({60, 80}) * 100;
+  const Tensor moved = far + randn({60, 80}) * 1e-3;
+  EXPECT_TRUE(cdist(far, moved).diagonal().allclose((far - moved).norm(2, 1), 1e-5, 0));
   EXPECT_TRUE(holds(cdist(ones({1, 0}), ones({2, 0})), {1, 2}, {0, 0}));
   const Tensor rows = tensor({3.0, 4.0, 0.0, 0.0}).view({2, 2});
   EXPECT_TRUE(holds(cosine_similarity(rows, tensor({2.0, 0.0})), {2}, {0.6, 0}, 1e-7));

@@ -49,6 +49,8 @@ TEST(Convolution, EveryMethodMatchesTheDefinition) {
                                {"indirect, strided", {1, 5, 17, 16}, 70, 1, {3, 2, 1}},
                                {"indirect, many blocks", {3, 6, 40, 31}, 17, 1, {3, 2, 3, 2}},
                                {"indirect, deep", {9, 64, 5, 5}, 150, 1, {3, 2, 1}},
+                               {"indirect, shallow", {2, 3, 19, 23}, 32, 1, {3, 2, 1}},
+                               {"depthwise, odd vectors", {1, 40, 9, 30}, 40, 40, {3, 1, 1}},
                                {"unfolded", {1, 20, 4, 4}, 30, 1, {3, 2, 1}},
                                {"patches", {1, 3, 20, 25}, 33, 1, {5, 5}},
                                {"pointwise", {2, 9, 5, 7}, 12, 3, {1}}};

@@ -82,7 +82,7 @@ Tensor transposed_convolution(const Tensor& input, const Tensor& weight, const T
                  " leaves nothing of an output of ", full);
     axis.output = std::exchange(axis.input, full - 2 * axis.padding);
   }
-  if (input.numel() >= 64 * weight.size(0) && weight.numel() > 0 && weight.is_contiguous()) {
+  if (input.numel() / 256 >= weight.size(0) && weight.numel() > 0 && weight.is_contiguous()) {
     if (Tensor result = convolve_mirrored(input, weight, bias, window, groups); result.defined())
       return result;
   }

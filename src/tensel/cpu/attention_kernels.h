@@ -9,7 +9,7 @@ namespace tensel::cpu {
 struct ScoreBlock {
   int64_t queries;
   int64_t keys;
-  Matrix scores;
+  Matrix scores;      ///< Its rows have room for whole vectors.
   Matrix mask;        ///< Null if there is none.
   bool mask_is_bool;  ///< If so it holds 0 or 1, and is otherwise added.
   int64_t visible;    ///< The keys that the first query sees. Each next one sees one more.

@@ -1,6 +1,7 @@
 #include "tensel/ops/kernels/contractions.h"
 
 #include "tensel/cpu/matrices.h"
+#include "tensel/cpu/staging.h"
 #include "tensel/runtime/parallel.h"
 
 namespace tensel::cpu {
@@ -15,26 +16,50 @@ TensorBase with_dim_last(const TensorBase& tensor, int64_t dim) {
   return view;
 }
 
-/// The cross products of vectors [first, last). Integers are unsigned here, so that they wrap.
+/// The cross products of `count` pairs of rows. Integers are unsigned here, so that they wrap.
+template <class T>
+void cross_rows(const Matrix& out, const Matrix& a, const Matrix& b, int64_t count) {
+  using Wide = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
+  const int64_t steps[] = {a.row_stride, b.row_stride, out.row_stride};
+  const int64_t gaps[] = {a.column_stride, b.column_stride, out.column_stride};
+  const T* u = static_cast<const T*>(a.data);
+  const T* v = static_cast<const T*>(b.data);
+  T* w = static_cast<T*>(out.data);
+  for (; count > 0; --count, u += steps[0], v += steps[1], w += steps[2]) {
+    const Wide x[] = {u[0], u[gaps[0]], u[2 * gaps[0]]};
+    const Wide y[] = {v[0], v[gaps[1]], v[2 * gaps[1]]};
+    w[0] = static_cast<T>(x[1] * y[2] - x[2] * y[1]);
+    w[gaps[2]] = static_cast<T>(x[2] * y[0] - x[0] * y[2]);
+    w[2 * gaps[2]] = static_cast<T>(x[0] * y[1] - x[1] * y[0]);
+  }
+}
+
+/// The same for 16-bit floats, which are widened a block at a time.
+void cross_narrow_rows(ScalarType dtype, const Matrix& out, const Matrix& a, const Matrix& b, int64_t count) {
+  constexpr int64_t kRows = 256;
+  float memory[3][3 * kRows];
+  const Matrix wide[] = {{memory[0], 3, 1}, {memory[1], 3, 1}, {memory[2], 3, 1}};
+  for (int64_t first = 0; first < count; first += kRows) {
+    const int64_t rows = std::min(kRows, count - first);
+    convert_matrix(wide[1], kFloat, part_of(a, sizeof(Half), 0, first, 0), dtype, rows, 3);
+    convert_matrix(wide[2], kFloat, part_of(b, sizeof(Half), 0, first, 0), dtype, rows, 3);
+    cross_rows<float>(wide[0], wide[1], wide[2], rows);
+    convert_matrix(part_of(out, sizeof(Half), 0, first, 0), dtype, wide[0], kFloat, rows, 3);
+  }
+}
+
+/// The cross products of vectors [first, last).
 template <class T>
 void cross_products(const Matrices& out, const Matrices& a, const Matrices& b, int64_t first,
                     int64_t last) {
-  using Wide = std::conditional_t<std::is_integral_v<T>, uint64_t, MathType<T>>;
   const int64_t run = std::min({out.run_length(), a.run_length(), b.run_length()});
-  const int64_t steps[] = {a.run_stride(), b.run_stride(), out.run_stride()};
-  const int64_t gaps[] = {a.row_stride, b.row_stride, out.row_stride};
-  for (int64_t end = first == 0 ? run : (first / run + 1) * run; first < last; end += run) {
-    const T* u = a.at<T>(first);
-    const T* v = b.at<T>(first);
-    T* w = out.at<T>(first);
-    for (; first < std::min(end, last); ++first, u += steps[0], v += steps[1], w += steps[2]) {
-      const Wide x[] = {convert<Wide>(u[0]), convert<Wide>(u[gaps[0]]),
-                        convert<Wide>(u[2 * gaps[0]])};
-      const Wide y[] = {convert<Wide>(v[0]), convert<Wide>(v[gaps[1]]),
-                        convert<Wide>(v[2 * gaps[1]])};
-      w[0] = convert<T>(x[1] * y[2] - x[2] * y[1]);
-      w[gaps[2]] = convert<T>(x[2] * y[0] - x[0] * y[2]);
-      w[2 * gaps[2]] = convert<T>(x[0] * y[1] - x[1] * y[0]);
+  for (int64_t end = first == 0 ? run : (first / run + 1) * run; first < last; first = end, end += run) {
+    const auto rows = [&](const Matrices& all) { return Matrix{all.at<T>(first), all.run_stride(), all.row_stride}; };
+    const int64_t count = std::min(end, last) - first;
+    if constexpr (is_float16_v<T>) {
+      cross_narrow_rows(out.dtype, rows(out), rows(a), rows(b), count);
+    } else {
+      cross_rows<T>(rows(out), rows(a), rows(b), count);
     }
   }
 }

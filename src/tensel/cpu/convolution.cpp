@@ -23,8 +23,9 @@ bool wants_pixel_lanes(const Images& output, const Images& input, const Window& 
                        int64_t groups) {
   const int64_t filters = output.channels / groups;
   const int64_t depth = input.channels / groups * window.taps();
-  return output.height * output.width >= 256 &&
-         ((filters < 16 && depth <= 1024) || (depth < 40 && output.channel_stride != 1));
+  const bool few = filters < 16 && depth <= 1024;
+  if (output.height * output.width < 256) return false;
+  return output.channel_stride == 1 ? few && filters % 8 != 0 : few || depth < 40;
 }
 
 /// Whether a filter per channel is faster with a lane for each channel than for each pixel. Small
@@ -32,7 +33,8 @@ bool wants_pixel_lanes(const Images& output, const Images& input, const Window& 
 bool suits_pixels(const Images& output, const Images& input) {
   const bool small_planes = output.channels == input.channels && input.channels >= 32 &&
                             input.height * input.width <= 256;
-  return is_floating(input.dtype) && (has_long_pixels(output, input) || small_planes);
+  return is_floating(input.dtype) && input.channels >= 2 * gemm_kernels(input.dtype).lanes &&
+         (has_long_pixels(output, input) || small_planes);
 }
 
 /// For one filter per channel.

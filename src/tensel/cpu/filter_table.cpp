@@ -28,7 +28,7 @@ struct TapWriter {
 };
 
 template <class T>
-T filter_at(Filter filter, T distance) {
+TENSEL_ALWAYS_INLINE T filter_at(Filter filter, T distance) {
   const T x = std::abs(distance);
   if (filter.kind == Filter::Linear) return std::max<T>(1 - x, 0);
   const T a = filter.antialiased ? -0.5 : -0.75;  // Keys's cubic.
@@ -51,7 +51,11 @@ void add_interpolating(TapWriter& taps, Filter filter, T ratio, int64_t o) {
   if (filter.kind == Filter::Linear) position = std::max<T>(position, 0);
   const int64_t left = floor_within(position, -1, taps.inputs - 1);
   const T fraction = std::clamp<T>(position - static_cast<T>(left), 0, 1);
-  for (int64_t i = 1 - radius_of(filter); i <= radius_of(filter); ++i) {
+  if (filter.kind == Filter::Linear) {
+    taps.add(left, 1 - fraction);
+    return taps.add(left + 1, fraction);
+  }
+  for (int64_t i = -1; i <= 2; ++i) {
     taps.add(left + i, filter_at(filter, static_cast<T>(i) - fraction));
   }
 }

@@ -234,7 +234,7 @@ TENSEL_NOINLINE void multiply(ScalarType dtype, const ProductView& view,
 /// The most elements in each matrix of a 16-bit product that is widened whole, without a plan.
 constexpr int64_t kFewElements = 256;
 
-TENSEL_NOINLINE void multiply_widened(ScalarType dtype, const ProductView& product) {
+void multiply_widened(ScalarType dtype, const ProductView& product) {
   const auto [batches, m, n, k] = product.shape;
   float memory[3][kFewElements];
   const auto widened = [&](float* data, const Matrix& matrix, int64_t rows, int64_t columns) {
@@ -248,16 +248,54 @@ TENSEL_NOINLINE void multiply_widened(ScalarType dtype, const ProductView& produ
   convert_matrix(product.c, dtype, c, kFloat, m, n);
 }
 
+/// Computes a tiny product whose rows are too long for `small`, if that takes pieces of them.
+bool multiply_in_pieces(ScalarType dtype, const ProductView& product) {
+  const auto& [shape, alpha, a, b, beta, addend, c] = product;
+  const int64_t step = gemm_kernels(dtype).small_columns;
+  GemmShape piece{1, shape.m, step, shape.k};
+  const GemmKernels* kernels = small_kernels(dtype, {piece, alpha, a, b, beta, addend, c});
+  for (int64_t first = 0; kernels != nullptr && first < shape.n; first += step) {
+    piece.n = std::min(step, shape.n - first);
+    const auto part = [&](const Matrix& matrix) {
+      return part_of(matrix, element_size(dtype), 0, 0, first);
+    };
+    kernels->small({piece, alpha, a, part(product.b), beta, part(product.addend), part(product.c)});
+  }
+  return kernels != nullptr;
+}
+
 /// Computes a cache-sized row times a matrix, if that needs no plan.
-TENSEL_NOINLINE bool multiply_row(ScalarType dtype, const Product& product) {
+bool multiply_row(ScalarType dtype, const Product& product) {
   const auto& [shape, alpha, a, b, beta, addend, c] = product;
   if (c.column_stride != 1 || (beta.cast<bool>() && addend.column_stride != 1)) return false;
   const GemmKernels& kernels = gemm_kernels(dtype);
   const bool has_columns = b.row_stride == 1 && a.column_stride == 1 && shape.k >= kernels.lanes;
   if (!has_columns && b.column_stride != 1) return false;
-  has_columns ? kernels.plain.dot(product)
-              : kernels.plain.row_sum(product, shape.n <= kernels.lanes);
+  if (has_columns) {
+    kernels.plain.dot(product);
+  } else if (shape.n % (8 * kernels.lanes) == 0) {
+    kernels.outer(product, kernels.panel_columns);
+  } else {
+    kernels.plain.row_sum(product, shape.n <= kernels.lanes);
+  }
   return true;
+}
+
+/// Computes one floating product of few rows, if it is so small that a plan would not pay.
+TENSEL_NOINLINE bool multiply_unplanned(ScalarType dtype, const ProductView& product) {
+  const auto& [shape, alpha, a, b, beta, addend, c] = product;
+  const auto [batches, m, n, k] = shape;
+  if (n > kGrainSize || k > kGrainSize) return false;
+  if (is_float16(dtype)) {
+    const bool fits = std::max({m * k, k * n, m * n}) <= kFewElements;
+    if (fits) multiply_widened(dtype, product);
+    return fits;
+  }
+  if ((m == 1) != (n == 1) && m * n * k <= kGrainSize && k <= 2048) {
+    const Product whole{shape, alpha, a, b, beta, beta.cast<bool>() ? addend : Matrix(), c};
+    if (multiply_row(dtype, m == 1 ? whole : whole.transposed())) return true;
+  }
+  return b.column_stride != 1 && m * n * k <= 1536 && n <= 64 && multiply_in_pieces(dtype, product);
 }
 
 }  // namespace
@@ -272,16 +310,7 @@ void gemm(ScalarType dtype, const GemmShape& shape, const Scalar& alpha, const M
       return gemm_kernels(dtype).plain.single_dot(product);
     }
     if (const GemmKernels* kernels = small_kernels(dtype, product)) return kernels->small(product);
-    const auto [batches, m, n, k] = shape;
-    if (n <= 2048 && k <= 2048 && is_floating(dtype)) {
-      if (is_float16(dtype)) {
-        if (std::max({m * k, k * n, m * n}) <= kFewElements)
-          return multiply_widened(dtype, product);
-      } else if ((m == 1 || n == 1) && m * n * k <= kGrainSize) {
-        const Product whole{shape, alpha, a, b, beta, addend, c};
-        if (multiply_row(dtype, m == 1 ? whole : whole.transposed())) return;
-      }
-    }
+    if (is_floating(dtype) && multiply_unplanned(dtype, product)) return;
   }
   multiply(dtype, product, nullptr);
 }

@@ -61,7 +61,7 @@ HWY_NOINLINE void multiply_tiles(const Strip<T>& strip, int64_t column) {
         const T* from = b + v / kPanelVectors<T> * strip.panel_stride +
                         v % kPanelVectors<T> * kLanes<T> - (v == Vectors - 1 ? overlap : 0);
         b_row[v] = Rows > 1 ? load_once(Tag<T>(), from) : lanes::load(from);
-        if (v * kLanes<T> % kLine == 0) __builtin_prefetch(from + strip.lookahead);
+        if (Rows > 1 && v * kLanes<T> % kLine == 0) __builtin_prefetch(from + strip.lookahead);
       }
 #pragma GCC unroll 8
       for (int r = 0; r < Rows; ++r) {
@@ -95,9 +95,9 @@ HWY_INLINE void multiply_strip(const Strip<T>& strip, int64_t rows) {
   if constexpr (Rows > 1) {
     if (rows < Rows) return multiply_strip<T, Rows - 1>(strip, rows);
   }
-  // Two rows need a wider tile to hide the latency of the additions.
-  constexpr bool kWide = Rows == 2 && std::is_floating_point_v<T>;
-  multiply_tiles<T, Rows, kWide ? 4 : kPanelVectors<T>>(strip, 0);
+  // One or two rows need a wider tile to hide the latency of the additions.
+  constexpr bool kWide = Rows <= 2 && std::is_floating_point_v<T>;
+  multiply_tiles<T, Rows, kWide ? 8 / Rows : kPanelVectors<T>>(strip, 0);
 }
 
 template <class T>

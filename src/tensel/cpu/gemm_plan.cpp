@@ -72,7 +72,7 @@ GemmMethod choose_method(GemmProblem& problem, const GemmKernels& kernels, const
     return has_columns ? GemmMethod::Dot : GemmMethod::RowSum;
   }
   if (product.b.column_stride == 1 && product.c.column_stride == 1 && n > kernels.lanes &&
-      !model.scatters_a(product)) {
+      !model.scatters_a(product) && (product.a.row_stride != 1 || n % kernels.lanes == 0)) {
     return GemmMethod::Outer;
   }
   const Product transposed = product.transposed();

@@ -106,6 +106,32 @@ HWY_INLINE void multiply_by_square(const ProductView& product) {
   dense ? transform_rows<T, N, true>(product) : transform_rows<T, N, false>(product);
 }
 
+/// For a `b` that is one column of `K`, which stays in registers.
+template <class T, int K>
+HWY_NOINLINE void multiply_by_column(const ProductView& product) {
+  const hn::CappedTag<T, 1> d;
+  using V = hn::Vec<decltype(d)>;
+  const auto [batches, m, n, k] = product.shape;
+  const Matrix a = product.a;
+  const Matrix b = product.b;
+  Output<T> out(product);
+  for (int64_t batch = 0; batch < batches; ++batch, next_batch(out, product)) {
+    V column[K];
+#pragma GCC unroll 4
+    for (int p = 0; p < K; ++p)
+      column[p] =
+          hn::LoadU(d, static_cast<const T*>(b.data) + batch * b.batch_stride + p * b.row_stride);
+    const T* terms = static_cast<const T*>(a.data) + batch * a.batch_stride;
+    for (int64_t row = 0; row < m; ++row, terms += a.row_stride) {
+      V sum[1][1] = {{hn::Zero(d)}};
+#pragma GCC unroll 4
+      for (int p = 0; p < K; ++p)
+        sum[0][0] = hn::MulAdd(hn::LoadU(d, terms + p * a.column_stride), column[p], sum[0][0]);
+      write_tile(out, row, 0, sum);
+    }
+  }
+}
+
 template <class T, int Width, int Vectors>
 HWY_NOINLINE void multiply_short_rows(const ProductView& product) {
   constexpr int kRows = 4;
@@ -166,7 +192,9 @@ HWY_INLINE void multiply_by_width(const ProductView& product) {
 
 template <class T>
 void multiply_small([[maybe_unused]] const ProductView& product) {
-  if constexpr (kSmallColumns < T >> 0) {
+  if constexpr (kSmallColumns<T> != 0) {
+    if (product.shape.n == 1 && product.shape.k == 3) return multiply_by_column<T, 3>(product);
+    if (product.shape.n == 1 && product.shape.k == 4) return multiply_by_column<T, 4>(product);
     switch (product.shape.k == product.shape.n ? product.shape.n : 0) {
       case 2: return multiply_by_square<T, 2>(product);
       case 3: return multiply_by_square<T, 3>(product);

@@ -155,19 +155,6 @@ HWY_NOINLINE void add_axis(Neighbours<T>& found, int64_t count, const Sampling& 
   }
 }
 
-/// A vector of the `Run` elements at each of some offsets. Gather instructions are no faster than
-/// this, and on many processors much slower.
-template <size_t Run, class D, class Offset>
-HWY_INLINE hn::Vec<D> load_runs(D d, const hn::TFromD<D>* plane, const Offset* offsets) {
-  if constexpr (hn::MaxLanes(D()) == Run) {
-    return hn::LoadU(d, plane + *offsets);
-  } else {
-    const hn::Half<D> half;
-    return hn::Combine(d, load_runs<Run>(half, plane, offsets + hn::MaxLanes(half) / Run),
-                       load_runs<Run>(half, plane, offsets));
-  }
-}
-
 template <size_t Run, class S, class T = MathType<S>>
 HWY_INLINE Vec<T> gather(const S* plane, const Index<T>* offsets) {
   if constexpr (is_float16_v<S>) {
@@ -283,7 +270,6 @@ void grid_sampler(const TensorBase& result, const TensorBase& input, const Tenso
 
   const int64_t grain = grain_for(4 * std::min(area, kPoints) * (channels + 2));
   parallel_for(0, input.size(0) * blocks, grain, [&](int64_t first, int64_t last) {
-    constexpr int64_t kMostLanes = 16;
     double coordinates[3 * kPoints];
     Buffer sums;
     Sampling block = all;

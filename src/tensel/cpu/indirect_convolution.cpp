@@ -22,7 +22,8 @@ template <class T, int Vectors = kPanelVectors<T>>
 void multiply_windows(const WindowProduct& product, int64_t first) {
   constexpr int kRows = Vectors == 1 ? 8 : kTileRows;
   const bool fits = product.filters - first > (Vectors - 1) * kLanes<T>;
-  for (int64_t window = 0; fits && window < product.windows; window += kRows) {
+  for (int64_t next = 0; fits && next < product.windows; next += kRows) {
+    const int64_t window = product.is_exact ? std::min(next, product.windows - kRows) : next;
     const T* corners[kRows];
     Vec<T> sums[kRows][Vectors];
     const T* initial =
@@ -93,8 +94,8 @@ struct Plan {
         rows(out.height, kBlockWindows / columns.step),
         samples(out.samples, kBlockWindows / (columns.step * rows.step)),
         chunks(members * window.taps(), std::max<int64_t>(kChunkBytes / (panel * width), 128)),
-        // An odd number of cache lines spreads pixels over the cache's sets.
-        pixel_stride(members * width % 256 == 0 ? members + 64 / width : members),
+        // Pixels a whole number of cache lines apart would compete for sets and banks.
+        pixel_stride(members * width % 64 == 0 ? members + 16 / width : members),
         pitch(span_of(window.x, columns.step) * pixel_stride),
         sample_stride(span_of(window.y, rows.step) * pitch),
         channels_innermost(!weight.is_contiguous() &&
@@ -166,9 +167,21 @@ class Worker {
     const Plan& plan = plan_;
     const int64_t group = block / plan.blocks();
     if (block != std::exchange(block_, block)) load(group, block % plan.blocks());
-    const int64_t stride = (panels.size() * plan.panel) | 16;
+    const Images& output = plan.output;
+    const int64_t filter = panels.first * plan.panel;
+    const int64_t filters = std::min(panels.size() * plan.panel, plan.filters - filter);
+    const auto corner_of = [&](int64_t sample) {
+      return output.box(sample, group * plan.filters + filter, rows_.first, columns_.first);
+    };
     const int64_t windows = samples_.size() * rows_.size() * columns_.size();
-    auto* sums = static_cast<char*>(sums_.reserve((windows + kSpareWindows) * stride * plan.width));
+    // A block's pixels follow one another in a result whose channels are innermost.
+    const bool in_place = plan.chunks.count == 1 && output.channel_stride == 1 &&
+                          output.dtype == plan.dtype && filters % kMostLanes == 0 &&
+                          windows > kSpareWindows;
+    const int64_t stride = in_place ? output.channels : (panels.size() * plan.panel) | 16;
+    auto* sums = static_cast<char*>(
+        in_place ? corner_of(samples_.first).data
+                 : sums_.reserve((windows + kSpareWindows) * stride * plan.width));
     const auto multiply = plan.dtype == kDouble ? TENSEL_FOR_TARGET(multiply_windows<double>)
                                                 : TENSEL_FOR_TARGET(multiply_windows<float>);
     for (int64_t chunk = 0; chunk < plan.chunks.count; ++chunk) {
@@ -179,17 +192,13 @@ class Worker {
         multiply({pixels_.data(), corners_, windows, &plan.offsets[terms.first], terms.size(),
                   fetch_panel(index, terms), plan.filters_in(index),
                   chunk == 0 ? &plan.biases[plan.panel_bytes(index)] : own, chunk == 0 ? 0 : stride,
-                  own, stride},
+                  own, stride, in_place},
                  0);
       }
     }
-    const int64_t filter = panels.first * plan.panel;
-    const int64_t filters = std::min(panels.size() * plan.panel, plan.filters - filter);
-    for (int64_t sample = samples_.first; sample < samples_.last; ++sample) {
-      convert_box(
-          plan.output.box(sample, group * plan.filters + filter, rows_.first, columns_.first),
-          {sums, plan.dtype, {1, columns_.size() * stride, stride}},
-          {filters, rows_.size(), columns_.size()});
+    for (int64_t sample = samples_.first; !in_place && sample < samples_.last; ++sample) {
+      convert_box(corner_of(sample), {sums, plan.dtype, {1, columns_.size() * stride, stride}},
+                  {filters, rows_.size(), columns_.size()});
       sums += rows_.size() * columns_.size() * stride * plan.width;
     }
   }

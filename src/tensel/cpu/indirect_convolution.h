@@ -27,6 +27,7 @@ struct WindowProduct {
   int64_t initial_stride;
   void* sums;  ///< A row for each corner, padded to whole vectors.
   int64_t sums_stride;
+  bool is_exact;  ///< Whether the spare rows are missing. There are then more windows than those.
 };
 
 inline constexpr int64_t kSpareWindows = 7;

@@ -10,9 +10,6 @@
 
 namespace tensel::cpu {
 
-/// The most elements in any target's vector.
-inline constexpr int64_t kMostLanes = 16;
-
 /// Contiguous lines of a matrix. Kernels round `length` up to whole vectors.
 template <class T>
 struct Slab {

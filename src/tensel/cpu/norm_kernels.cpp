@@ -18,17 +18,22 @@ constexpr int64_t kRun = 2048;
 
 // Elements are stored as an S, and computed with as a T.
 
-template <class S, class T = MathType<S>>
-HWY_NOINLINE HWY_FLATTEN T sum_of(const S* row, int64_t count) {
-  return fold_row(count, T{0}, Sum(), [&](auto at) TENSEL_LANES { return at.load(row); });
-}
-
+/// The mean of each row of at most kRun elements, or else 0, and the sum of the squares about that.
+/// Each is one long chain, so several rows are started before any is used.
 template <class S, class T>
-HWY_NOINLINE HWY_FLATTEN T squares_about(T centre, const S* row, int64_t count) {
-  return fold_row(count, T{0}, Sum(), [&](auto at) TENSEL_LANES {
-    const Vec<T> deviation = at.load(row, centre) - splat(centre);
-    return deviation * deviation;
-  });
+HWY_NOINLINE HWY_FLATTEN void measure_rows(T* means, T* squares, const S* in, int64_t rows,
+                                           int64_t count, int64_t stride, bool centred) {
+  for (int64_t r = 0; r < rows; ++r) {
+    const auto element = [&](auto at) TENSEL_LANES { return at.load(in + r * stride); };
+    means[r] = centred ? fold_row(count, T{0}, Sum(), element) / static_cast<T>(count) : 0;
+  }
+  for (int64_t r = 0; r < rows; ++r) {
+    const T mean = means[r];
+    squares[r] = fold_row(count, T{0}, Sum(), [&](auto at) TENSEL_LANES {
+      const Vec<T> deviation = at.load(in + r * stride, mean) - splat(mean);
+      return deviation * deviation;
+    });
+  }
 }
 
 template <class S, class T = MathType<S>>
@@ -36,8 +41,10 @@ HWY_NOINLINE Moments moments_of(const S* row, int64_t count, bool centred) {
   Moments moments;
   for (int64_t first = 0; first < count; first += kRun) {
     const int64_t length = std::min(kRun, count - first);
-    const T mean = centred ? sum_of(row + first, length) / static_cast<T>(length) : 0;
-    moments.merge({static_cast<double>(length), mean, squares_about(mean, row + first, length)});
+    T mean = 0;
+    T squares = 0;
+    measure_rows(&mean, &squares, row + first, 1, length, 0, centred);
+    moments.merge({static_cast<double>(length), mean, squares});
   }
   return moments;
 }
@@ -47,25 +54,9 @@ Moments row_moments(const void* row, int64_t count) {
   return moments_of(static_cast<const S*>(row), count, true);
 }
 
-/// Writes `value(at)` to a row. The last vector overlaps its neighbour, which is much faster than a
-/// partial one.
-template <class T, class S, class Value>
-HWY_INLINE void write_row(S* out, int64_t count, Value value) {
-  if (count < kLanes<T>) {
-    const PartialVector<T> at{0, count};
-    return at.store(value(at), out);
-  }
-  // It is read first, as the row may be its own input.
-  const WholeVector<T> last{count - kLanes<T>};
-  const Vec<T> tail = value(last);
-  for (WholeVector<T> at{0}; at.index < last.index; at.index += kLanes<T>) at.store(value(at), out);
-  last.store(tail, out);
-}
-
 template <class S, class T = MathType<S>>
 void normalize_rows(const Block& block, const void* weights, const void* biases, double eps,
                     bool centred) {
-  // A row's statistics are one long chain, so several are started before any is used.
   constexpr int64_t kMostRows = 8;
   const int64_t count = block.columns;
   const int64_t step = count <= 256 ? kMostRows : count <= 1024 ? 2 : 1;
@@ -83,13 +74,8 @@ void normalize_rows(const Block& block, const void* weights, const void* biases,
       return 1 / std::sqrt(variance + static_cast<T>(eps));
     };
     if (count <= kRun) {
-      const auto length = static_cast<T>(count);
-      for (int64_t r = 0; r < rows; ++r) {
-        means[r] = centred ? sum_of(in + r * block.stride, count) / length : 0;
-      }
-      for (int64_t r = 0; r < rows; ++r) {
-        scales[r] = scale_for(squares_about(means[r], in + r * block.stride, count) / length);
-      }
+      measure_rows(means, scales, in, rows, count, block.stride, centred);
+      for (int64_t r = 0; r < rows; ++r) scales[r] = scale_for(scales[r] / static_cast<T>(count));
     } else {
       const Moments moments = moments_of(in, count, centred);
       means[0] = static_cast<T>(moments.mean);

@@ -1,10 +1,11 @@
 #include "tensel/ops/kernels/pooling.h"
 
 #include <cmath>
-#include <functional>
 #include <limits>
 
 #include "tensel/core/visit_dtype.h"
+#include "tensel/cpu/matrices.h"
+#include "tensel/cpu/pooling_few.h"
 #include "tensel/cpu/resampler.h"
 #include "tensel/cpu/sliding.h"
 #include "tensel/runtime/parallel.h"
@@ -44,8 +45,7 @@ struct Pooling {
         output(result, window.rank),
         input(self, window.rank),
         dtype(pooling_dtype(self.dtype())),
-        by_pixels(has_long_pixels(output, input)),
-        is_tiny(result.numel() <= 64 && self.numel() <= 256 && is_floating(input.dtype)) {
+        by_pixels(has_long_pixels(output, input)) {
     if (!by_pixels && output.has_flat_channels() && input.has_flat_channels()) {
       output.flatten_channels();
       input.flatten_channels();
@@ -58,47 +58,17 @@ struct Pooling {
               : slide(output, input, window, input.channels, dtype, fill, tile_kernel);
   }
 
-  /// Folds each window one element at a time, and divides by `divisor(row, column)`.
-  template <class Combine, class Divisor>
-  void run_tiny(double identity, Combine combine, Divisor divisor) const {
-    visit_dtype<kFloatingDtypes>(input.dtype, [&]<class S>() {
-      using T = MathType<S>;
-      const auto& [rank, y, x] = window;
-      for (int64_t row = 0; row < output.height; ++row) {
-        const Span ys = y.taps_inside(row);
-        for (int64_t column = 0; column < output.width; ++column) {
-          const Span xs = x.taps_inside(column);
-          const auto count = static_cast<T>(divisor(row, column));
-          for (int64_t sample = 0; sample < output.samples; ++sample) {
-            const auto* in = reinterpret_cast<const S*>(input.at(sample, 0));
-            auto* out = reinterpret_cast<S*>(output.at(sample, 0, row, column));
-            for (int64_t c = 0; c < output.channels; ++c) {
-              auto total = static_cast<T>(identity);
-              for (int64_t ty = ys.first; ty < ys.last; ++ty) {
-                const S* line =
-                    in + c * input.channel_stride + y.position(row, ty) * input.row_stride;
-                for (int64_t tx = xs.first; tx < xs.last; ++tx)
-                  total = combine(total,
-                                  convert<T>(line[x.position(column, tx) * input.column_stride]));
-              }
-              out[c * output.channel_stride] = convert<S>(total / count);
-            }
-          }
-        }
-      }
-    });
-  }
+  bool has_few() const { return has_few_windows(output, input, window); }
 
   Window window;
   Images output;
   Images input;
   ScalarType dtype;  ///< That the kernels work in.
   bool by_pixels;
-  bool is_tiny;  ///< Whether setting up vectors would take longer than the work.
 };
 
 /// How many taps of output `o` count towards its mean.
-int64_t counted_taps(const Axis& axis, int64_t o, bool with_padding) {
+inline int64_t counted_taps(const Axis& axis, int64_t o, bool with_padding) {
   const int64_t margin = with_padding ? axis.padding : 0;
   const int64_t start = axis.position(o, 0);
   return std::min(start + axis.taps, axis.input + margin) - std::max(start, -margin);
@@ -149,6 +119,9 @@ class Argmax {
         floor_(lowest_of(pooling.input.dtype)) {}
 
   void run() const {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (pooling_.has_few()) return locate_few();
+    }
     pooling_.run(
         floor_, [&](const PixelRun& run) { locate(run); },
         [&](const SlidingTile& tile) { locate(tile); });
@@ -169,6 +142,25 @@ class Argmax {
                                 x_.position(column, tx));
   }
 
+  void locate_few() const {
+    const FewWindows<T> windows(pooling_.input, pooling_.window, floor_.cast<T>());
+    T maxima[kFewWindows];
+    int64_t places[kFewWindows];  // From the corner of the window, at first.
+    std::fill_n(maxima, windows.count(), floor_.cast<T>());
+    std::fill_n(places, windows.count(), -1);
+    windows.fold([&](int64_t i, T value, int64_t ty, int64_t tx) {
+      if (value <= maxima[i] || (std::isnan(maxima[i]) && !std::isnan(value))) return;
+      maxima[i] = value;
+      places[i] = ty * y_.dilation * x_.input + tx * x_.dilation;
+    });
+    windows.for_each([&](int64_t i, int64_t /*channel*/, int64_t row, int64_t column) {
+      places[i] =
+          places[i] < 0 ? first_position(row, column) : places[i] + position(row, column, 0, 0);
+    });
+    windows.store(pooling_.output, maxima);
+    windows.store(indices_, places);
+  }
+
   void locate(const PixelRun& run) const {
     const Taps& taps = run.taps;
     const Scratch<T> winners(taps.outputs * taps.length);
@@ -182,7 +174,7 @@ class Argmax {
     auto* out = reinterpret_cast<int64_t*>(indices_.at(run.sample, 0, run.row, run.column));
     const T* winner = winners.data();
     for (int64_t o = 0; o < taps.outputs; ++o) {
-      const int64_t shift = o * x_.stride;
+      const int64_t shift = taps.starts[1] > 0 ? o * x_.stride : 0;
       for (const T* end = winner + taps.length; winner < end; ++winner)
         *out++ = positions[static_cast<int64_t>(*winner) + 1] + shift;
     }
@@ -227,11 +219,17 @@ constexpr DtypeSet kPoolingDtypes = DtypeSet::of(kFloat, kDouble, kLong);
 
 void window_maxima(const TensorBase& result, const TensorBase& self, IntList window) {
   const Pooling pooling(result, self, window);
-  if (pooling.is_tiny) {
-    return pooling.run_tiny(
-        -std::numeric_limits<double>::infinity(),
-        [](auto best, auto value) { return std::isnan(value) ? value : std::max(best, value); },
-        [](int64_t /*row*/, int64_t /*column*/) { return 1; });
+  if (pooling.has_few()) {
+    return visit_float_or_double(pooling.dtype, [&]<class T>() {
+      constexpr T kLowest = -std::numeric_limits<T>::infinity();
+      const FewWindows<T> windows(pooling.input, pooling.window, kLowest);
+      T maxima[kFewWindows];
+      std::fill_n(maxima, windows.count(), kLowest);
+      windows.fold([&](int64_t i, T value, auto... /*tap*/) {
+        maxima[i] = std::isnan(value) ? value : std::max(maxima[i], value);
+      });
+      windows.store(pooling.output, maxima);
+    });
   }
   pooling.run(
       lowest_of(self.dtype()), [&](const PixelRun& run) { max_taps(pooling.dtype, run.taps); },
@@ -247,7 +245,6 @@ void window_means(const TensorBase& result, const TensorBase& self, IntList wind
     return static_cast<double>(divisor.value_or(counted_taps(y, row, count_include_pad) *
                                                 counted_taps(x, column, count_include_pad)));
   };
-  if (pooling.is_tiny) return pooling.run_tiny(0, std::plus(), divisor_at);
   const ScalarType dtype = pooling.dtype;
   const auto is_uniform = [&](const Axis& axis) {
     return counted_taps(axis, 0, count_include_pad) == axis.taps &&
@@ -256,6 +253,24 @@ void window_means(const TensorBase& result, const TensorBase& self, IntList wind
   // Only divide_sums divides integers.
   pooling.by_pixels &= dtype != kLong;
   const bool has_one_divisor = dtype != kLong && (divisor || (is_uniform(y) && is_uniform(x)));
+  if (pooling.has_few()) {
+    return visit_float_or_double(dtype, [&]<class T>() {
+      const FewWindows<T> windows(pooling.input, pooling.window, 0);
+      T sums[kFewWindows];
+      std::fill_n(sums, windows.count(), T{0});
+      windows.fold([&](int64_t i, T value, auto... /*tap*/) { sums[i] += value; });
+      if (has_one_divisor) {
+        const auto count = static_cast<T>(divisor_at(0, 0));
+#pragma omp simd
+        for (int64_t i = 0; i < windows.count(); ++i) sums[i] /= count;
+      } else {
+        windows.for_each([&](int64_t i, int64_t /*channel*/, int64_t row, int64_t column) {
+          sums[i] /= static_cast<T>(divisor_at(row, column));
+        });
+      }
+      windows.store(pooling.output, sums);
+    });
+  }
   pooling.run(
       0, [&](const PixelRun& run) { sum_taps(dtype, run.taps, divisor_at(run.row, run.column)); },
       [&](const SlidingTile& tile) {
@@ -269,9 +284,12 @@ void window_means(const TensorBase& result, const TensorBase& self, IntList wind
 
 std::tuple<TensorBase, TensorBase> window_argmax(const TensorBase& self, IntList window) {
   const Spec spec = shape::window_maxima_shape(self, window);
-  const DimVector strides = spec.strides.empty() ? packed_strides(spec.sizes) : spec.strides;
-  TensorBase maxima = allocate(spec.sizes, strides, spec.dtype, self.device());
-  TensorBase indices = allocate(spec.sizes, strides, kLong, self.device());
+  const auto make = [&](ScalarType dtype) {
+    return spec.strides.empty() ? allocate(spec.sizes, dtype, self.device())
+                                : allocate(spec.sizes, spec.strides, dtype, self.device());
+  };
+  TensorBase maxima = make(spec.dtype);
+  TensorBase indices = make(kLong);
   if (maxima.numel() == 0) return {maxima, indices};
   Pooling pooling(maxima, self, window);
   // The kernel numbers the taps in its own dtype.

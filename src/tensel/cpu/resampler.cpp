@@ -41,6 +41,13 @@ struct Resampling {
         dtype != kByte && from == dtype && (stacks || input.column_stride == 1);
     const bool shrinks = output.height < input.height;
     const bool writes_in_place = stacks || splits || output.column_stride == 1;
+    if (reads_in_place && writes_in_place && depth <= 4 && x.most_taps == 2 &&
+        filter.kind == Filter::Linear && !filter.antialiased &&
+        2 * input.width >= 3 * output.width) {
+      // Transposing would move many elements for each that is made.
+      while (pairs < output.width && x.starts[pairs + 1] == 2 * (pairs + 1)) ++pairs;
+      band = 4;
+    }
     if (reads_in_place && writes_in_place && y.most_taps * x.most_taps <= 4 &&
         pixel_bytes >= (shrinks ? 32 : 512)) {
       order = Order::AtOnce;
@@ -91,6 +98,7 @@ struct Resampling {
   int64_t depth = 1;
   bool stacks = false;  ///< Whether planes are interleaved copies of small channels.
   bool splits = false;  ///< Whether the channels of a plane are separate in the output.
+  int64_t pairs = 0;    ///< For weigh_short_taps, if that does the horizontal pass.
   int64_t band;
   Order order = Order::RowsFirst;
 };
@@ -285,8 +293,17 @@ class Worker {
   void stretch(const Matrix& out, ScalarType to, const Matrix& in, ScalarType from, int64_t count) {
     const FilterTable& x = all_.x;
     const int64_t depth = all_.depth;
-    const int64_t line = depth * count;
     const int64_t pixels = all_.output.width;
+    if (all_.pairs > 0) {
+      for (int64_t r = 0; r < count; ++r) {
+        weigh_short_taps(
+            to,
+            {row_of(out, to, r).data, row_of(in, from, r).data, depth, pixels, x.starts, x.indices},
+            all_.pairs, x.weights);
+      }
+      return;
+    }
+    const int64_t line = depth * count;
     const int64_t budget = std::max(kChunkBytes / (line * width_), 4 * x.most_taps);
     const int64_t step = std::max<int64_t>(16, budget / ceil_div(all_.input.width, pixels) & -16);
     const auto transposed = [&](Buffer& buffer, int64_t size) {

@@ -106,6 +106,35 @@ HWY_INLINE void for_vectors(int64_t first, int64_t last, Step step) {
   if (first < last) step(PartialVector<T>{first, last - first});
 }
 
+/// Writes `value(at)` to a row. The last vector overlaps its neighbour, which is much faster than a
+/// partial one.
+template <class T, class S, class Value>
+HWY_INLINE void write_row(S* out, int64_t count, Value value) {
+  if (count < kLanes<T>) {
+    const PartialVector<T> at{0, count};
+    return at.store(value(at), out);
+  }
+  // It is read first, as the row may be its own input.
+  const WholeVector<T> last{count - kLanes<T>};
+  const Vec<T> tail = value(last);
+  for (WholeVector<T> at{0}; at.index < last.index; at.index += kLanes<T>) at.store(value(at), out);
+  last.store(tail, out);
+}
+
+/// A vector of the `Run` elements at each `Step`th offset. Gather instructions are no faster than
+/// this, and on many processors much slower.
+template <size_t Run, size_t Step = 1, class D, class Offset>
+HWY_INLINE hn::Vec<D> load_runs(D d, const hn::TFromD<D>* from, const Offset* offsets) {
+  if constexpr (hn::MaxLanes(D()) == Run) {
+    return hn::LoadU(d, from + *offsets);
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d,
+                       load_runs<Run, Step>(half, from, offsets + hn::MaxLanes(half) / Run * Step),
+                       load_runs<Run, Step>(half, from, offsets));
+  }
+}
+
 struct Sum {
   template <class V>
   HWY_INLINE V operator()(V a, V b) const {
@@ -143,10 +172,18 @@ HWY_INLINE T fold_row(int64_t count, T identity, Combine combine, Term term) {
   return lanes::fold_lanes<T>(total, combine);
 }
 
+/// The last vector overlaps its neighbour.
 template <class T>
 HWY_INLINE T largest_of(const T* row, int64_t count) {
-  return fold_row(count, -kInfinity<T>, Largest(),
-                  [&](auto at) TENSEL_LANES { return at.load(row, -kInfinity<T>); });
+  if (count < kLanes<T>)
+    return lanes::fold_lanes<T>(lanes::load_partial(row, count, -kInfinity<T>), Largest());
+  Vec<T> even = lanes::load(row + count - kLanes<T>);
+  Vec<T> odd = lanes::load(row + std::max<int64_t>(count - 2 * kLanes<T>, 0));
+  for (int64_t i = 0; i + 2 * kLanes<T> < count; i += 2 * kLanes<T>) {
+    even = hn::Max(even, lanes::load(row + i));
+    odd = hn::Max(odd, lanes::load(row + i + kLanes<T>));
+  }
+  return lanes::fold_lanes<T>(hn::Max(even, odd), Largest());
 }
 
 }  // namespace

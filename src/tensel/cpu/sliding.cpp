@@ -129,41 +129,53 @@ class Stage {
     const bool moved = row != row_ || column != column_;
     row_ = row;
     column_ = column;
-    const int64_t width = element_size(dtype_);
+    const int64_t track_bytes = track_size_ * element_size(dtype_);
     const Span all_columns{column, column + x_.length};
-    // Many tracks of adjacent elements are faster to transpose together than to pick one by one.
-    const bool together =
-        x_.count >= 4 && window_.x.dilation == 1 && input_.column_stride == 1 &&
-        window_.x.inside(0, all_columns) == window_.x.inside(x_.count - 1, all_columns);
-    const int64_t tracks = together ? x_.count : 1;
-    char* track = memory_.data();
+    // Where tracks hold adjacent elements, they are faster to transpose together than one by one.
+    Span shared{};
+    if (window_.x.dilation == 1 && input_.column_stride == 1 && x_.count > 1 &&
+        (x_.count >= 4 || x_.length >= 256))
+      shared = window_.x.inside(x_.count - 1, window_.x.inside(0, all_columns));
     for (int64_t ty = 0; ty < y_.count; ++ty) {
       const Span rows = window_.y.inside(ty, {row, row + y_.length});
-      for (int64_t tx = 0; tx < x_.count; tx += tracks, track += tracks * track_size_ * width) {
-        const Span columns = window_.x.inside(tx, all_columns);
-        const int64_t inside = rows.size() * columns.size();
-        if (moved && inside < plane_size()) {
-          convert_matrix({track, 0, 1}, dtype_, {&fill_, 0, 0}, dtype_, 1, tracks * track_size_);
-        }
-        if (inside == 0) continue;
+      const auto copy = [&](int64_t tx, Span columns, bool together) {
+        if (rows.size() == 0 || columns.size() == 0) return;
+        char* corner =
+            &memory_[(ty * x_.count + tx) * track_bytes] +
+            ((rows.first - row) * pitch() + columns.first - column) * element_size(dtype_);
         Box source = input_.box(sample, channels.first, window_.y.position(rows.first, ty),
                                 window_.x.position(columns.first, tx));
         source.strides[1] = window_.y.step(input_.row_stride);
         source.strides[2] = window_.x.step(input_.column_stride);
-        char* corner = track + ((rows.first - row) * pitch() + columns.first - column) * width;
-        if (!together) {
-          convert_box({corner, dtype_, {plane_size(), pitch(), 1}}, source,
-                      {channels.size(), rows.size(), columns.size()});
-          continue;
+        if (together)
+          return copy_all_tracks(corner, source, channels.size(), rows.size(), columns.size());
+        convert_box({corner, dtype_, {plane_size(), pitch(), 1}}, source,
+                    {channels.size(), rows.size(), columns.size()});
+      };
+      for (int64_t tx = 0; tx < x_.count; ++tx) {
+        const Span columns = window_.x.inside(tx, all_columns);
+        if (moved && rows.size() * columns.size() < plane_size()) {
+          convert_matrix({&memory_[(ty * x_.count + tx) * track_bytes], 0, 1}, dtype_,
+                         {&fill_, 0, 0}, dtype_, 1, track_size_);
         }
-        source.strides[0] = 1;
-        for (int64_t c = 0; c < channels.size(); ++c, corner += plane_size() * width) {
-          convert_box({corner, dtype_, {track_size_, pitch(), 1}}, source,
-                      {tracks, rows.size(), columns.size()});
-          source.data =
-              static_cast<char*>(source.data) + input_.channel_stride * element_size(input_.dtype);
+        if (shared.size() == 0) {
+          copy(tx, columns, false);
+        } else {
+          copy(tx, {columns.first, shared.first}, false);
+          copy(tx, {shared.last, columns.last}, false);
         }
       }
+      copy(0, shared, true);
+    }
+  }
+
+  void copy_all_tracks(char* corner, Box source, int64_t channels, int64_t rows,
+                       int64_t columns) const {
+    source.strides[0] = 1;
+    for (int64_t c = 0; c < channels; ++c, corner += plane_size() * element_size(dtype_)) {
+      convert_box({corner, dtype_, {track_size_, pitch(), 1}}, source, {x_.count, rows, columns});
+      source.data =
+          static_cast<char*>(source.data) + input_.channel_stride * element_size(input_.dtype);
     }
   }
 
@@ -206,12 +218,12 @@ class PixelBand {
   }
 
   int64_t pixel_stride() const { return box_.strides[2]; }
-  /// From the band's first pixel.
-  int64_t offset(int64_t row, int64_t column) const {
-    return (row - rows_.first) * box_.strides[1] + column * pixel_stride();
+  int64_t distance(int64_t rows, int64_t columns) const {
+    return rows * box_.strides[1] + columns * pixel_stride();
   }
   char* at(int64_t row, int64_t column) const {
-    return static_cast<char*>(box_.data) + offset(row, column) * element_size(box_.dtype);
+    return static_cast<char*>(box_.data) +
+           distance(row - rows_.first, column) * element_size(box_.dtype);
   }
 
  private:
@@ -287,6 +299,17 @@ void slide_over_pixels(const Images& output, const Images& input, const Window& 
     const Scratch<int64_t> numbers(most_taps);
     PixelBand in(input, dtype);
     PixelBand out(output, dtype);
+    // Their offsets are from the first.
+    const auto list_taps = [&](Span ys, Span xs) {
+      int64_t count = 0;
+      for (int64_t ty = ys.first; ty < ys.last; ++ty) {
+        for (int64_t tx = xs.first; tx < xs.last; ++tx, ++count) {
+          offsets[count] = in.distance((ty - ys.first) * y.dilation, (tx - xs.first) * x.dilation);
+          numbers[count] = ty * x.taps + tx;
+        }
+      }
+      return count;
+    };
     while (line < last) {
       const int64_t sample = line / output.height;
       const int64_t first = line % output.height;
@@ -297,23 +320,20 @@ void slide_over_pixels(const Images& output, const Images& input, const Window& 
                  {top, std::clamp(y.position(rows.last - 1, y.taps - 1) + 1, top, y.input)});
       in.load();
       out.move_to(sample, rows);
-      for (int64_t row = rows.first; row < rows.last; ++row) {
-        const Span ys = y.taps_inside(row);
-        for (int64_t column = 0; column < output.width;) {
-          const Span xs = x.taps_inside(column);
-          int64_t starts[2] = {};
-          for (int64_t ty = ys.first; ty < ys.last; ++ty) {
-            for (int64_t tx = xs.first; tx < xs.last; ++tx) {
-              offsets[starts[1]] = in.offset(y.position(row, ty), x.position(column, tx));
-              numbers[starts[1]++] = ty * x.taps + tx;
-            }
-          }
-          const int64_t count = column == whole.first ? std::max<int64_t>(whole.size(), 1) : 1;
-          Taps taps{out.at(row, column), in.at(top, 0), output.channels, count, starts,
-                    offsets.data()};
-          taps.advance = x.step(in.pixel_stride());
+      for (int64_t column = 0, count = 0; column < output.width; column += count) {
+        count = column == whole.first ? std::max<int64_t>(whole.size(), 1) : 1;
+        const Span xs = x.taps_inside(column);
+        Span listed{-1, -1};
+        int64_t starts[2] = {};
+        Taps taps{nullptr, nullptr, output.channels, count, starts, offsets.data()};
+        taps.advance = x.step(in.pixel_stride());
+        for (int64_t row = rows.first; row < rows.last; ++row) {
+          const Span ys = y.taps_inside(row);
+          if (std::exchange(listed, ys) != ys) starts[1] = list_taps(ys, xs);
+          taps.out = out.at(row, column);
+          taps.in = starts[1] == 0 ? in.at(top, 0)
+                                   : in.at(y.position(row, ys.first), x.position(column, xs.first));
           kernel({taps, numbers.data(), sample, row, column});
-          column += count;
         }
       }
       out.store();

@@ -32,7 +32,7 @@ void slide(const Images& output, const Images& input, const Window& window, int6
 
 /// Neighbouring pixels of the output for which the same taps fall inside the input.
 struct PixelRun {
-  Taps taps;                   ///< A line is the channels of a pixel.
+  const Taps& taps;            ///< A line is the channels of a pixel.
   const int64_t* tap_numbers;  ///< Of each of those taps in the window, row by row.
   int64_t sample;
   int64_t row;

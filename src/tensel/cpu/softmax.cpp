@@ -23,34 +23,58 @@ constexpr int64_t kRun = 256;
 
 /// exp, with masked scores kept off its slow path.
 template <class T>
-HWY_INLINE Vec<T> weight_of(Vec<T> score) {
-  if (HWY_LIKELY(
-          hn::AllTrue(Tag<T>(), hn::Gt(score, hn::Neg(lanes::detail::exp_limit<Vec<T>>()))))) {
-    return lanes::detail::ordinary_exp(score);
-  }
+HWY_INLINE Vec<T> any_weight_of(Vec<T> score) {
   const auto vanishes = hn::Lt(score, splat<T>(sizeof(T) == 4 ? -104 : -746));
   return hn::IfThenZeroElse(vanishes, lanes::exp(hn::IfThenZeroElse(vanishes, score)));
 }
 
-/// The sum of a row's weights, which `kKeeps` also writes to `out`.
+/// Whether ordinary_exp takes every lane. It passes on a NaN, which this may miss.
+template <class T>
+HWY_INLINE bool is_ordinary(Vec<T> first, Vec<T> second) {
+  return hn::AllTrue(Tag<T>(),
+                     hn::Gt(hn::Min(first, second), hn::Neg(lanes::detail::exp_limit<Vec<T>>())));
+}
+
+template <class T>
+HWY_INLINE Vec<T> weight_of(Vec<T> score) {
+  if (HWY_UNLIKELY(!is_ordinary<T>(score, score))) return any_weight_of<T>(score);
+  return lanes::detail::ordinary_exp(score);
+}
+
+/// The sum of the weights of a row of more than one vector, which `kKeeps` also writes to `out`.
 template <class T, bool kKeeps>
 HWY_INLINE T sum_weights(T* out, const T* in, int64_t count, T largest, int64_t lookahead) {
+  constexpr int64_t kStep = kLanes<T>;
   const Vec<T> peak = splat(largest);
+  // The last vector overlaps its neighbour. It is read first, as the row may be its own input.
+  const int64_t whole = (count - 1) & -kStep;
+  const Vec<T> tail = weight_of<T>(lanes::load(in + count - kStep) - peak);
+  Vec<T> sum =
+      hn::IfThenZeroElse(hn::FirstN(Tag<T>(), static_cast<size_t>(whole + kStep - count)), tail);
+  const auto take = [&](Vec<T> weight, int64_t i) TENSEL_LANES {
+    sum = sum + weight;
+    if constexpr (kKeeps) lanes::store(weight, out + i);
+  };
   double total = 0;
-  for (int64_t first = 0; first < count; first += kRun * kLanes<T>) {
-    Vec<T> sum = splat<T>(0);
-    for_vectors<T>(first, std::min(count, first + kRun * kLanes<T>), [&](auto at) TENSEL_LANES {
-      __builtin_prefetch(in + at.index + lookahead);
-      const Vec<T> weight = at.or_zero(weight_of<T>(at.load(in, largest) - peak));
-      sum = sum + weight;
-      if constexpr (kKeeps) {
-        at.store(weight, out);
-      } else {
-        __builtin_prefetch(out + at.index);
+  for (int64_t i = 0; i < whole; sum = splat<T>(0)) {
+    const int64_t end = std::min(whole, i + kRun * kStep);
+    for (; i + 2 * kStep <= end; i += 2 * kStep) {
+      __builtin_prefetch(in + i + lookahead);
+      if constexpr (!kKeeps) __builtin_prefetch(out + i);
+      const Vec<T> first = lanes::load(in + i) - peak;
+      const Vec<T> second = lanes::load(in + i + kStep) - peak;
+      if (HWY_UNLIKELY(!is_ordinary<T>(first, second))) {
+        take(any_weight_of<T>(first), i);
+        take(any_weight_of<T>(second), i + kStep);
+        continue;
       }
-    });
+      take(lanes::detail::ordinary_exp(first), i);
+      take(lanes::detail::ordinary_exp(second), i + kStep);
+    }
+    for (; i < end; i += kStep) take(weight_of<T>(lanes::load(in + i) - peak), i);
     total += lanes::fold_lanes<T>(sum, Sum());
   }
+  if constexpr (kKeeps) lanes::store(tail, out + count - kStep);
   return static_cast<T>(total);
 }
 
@@ -105,8 +129,8 @@ HWY_NOINLINE HWY_FLATTEN void softmax_rows(const Block& block) {
     for (int64_t r = 0; r < rows; ++r, in += stride, out += stride) {
       const Vec<T> peak = splat(peaks[r]);
       const Vec<T> total = splat(totals[r]);
-      for_vectors<T>(0, count, [&](auto at) TENSEL_LANES {
-        at.store(kLogarithm ? at.load(in) - peak - total : at.load(out) * total, out);
+      write_row<T>(out, count, [&](auto at) TENSEL_LANES {
+        return kLogarithm ? at.load(in) - peak - total : at.load(out) * total;
       });
     }
   }

@@ -6,6 +6,9 @@
 
 namespace tensel::cpu {
 
+/// The most elements of a math dtype in any target's vector.
+inline constexpr int64_t kMostLanes = 16;
+
 /// Copies and converts between matrices that do not overlap, on the calling thread.
 void convert_matrix(const Matrix& target, ScalarType to, const Matrix& source, ScalarType from,
                     int64_t rows, int64_t columns);

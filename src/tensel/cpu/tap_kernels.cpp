@@ -210,49 +210,97 @@ void weigh_taps(const Taps& given, const void* weights) {
   }
 }
 
-/// Computes two vectors of four successive outputs, which share each load of a weight.
 template <class T>
+void weigh_short_taps(const Taps& taps, int64_t pairs, const void* factors) {
+  const auto* in = static_cast<const T*>(taps.in);
+  const auto* weights = static_cast<const T*>(factors);
+  auto* out = static_cast<T*>(taps.out);
+  const int64_t* indices = taps.indices;
+  const int64_t length = taps.length;
+  int64_t o = 0;
+  for (; length == 1 && o + kLanes<T> <= pairs; o += kLanes<T>) {
+    const auto terms = [&](int64_t tap) TENSEL_LANES {
+      return load_runs<2, 2>(Tag<T>(), in, indices + tap) * lanes::load(weights + tap);
+    };
+    const Vec<T> lower = terms(2 * o);
+    const Vec<T> upper = terms(2 * o + kLanes<T>);
+    lanes::store(hn::ConcatEven(Tag<T>(), upper, lower) + hn::ConcatOdd(Tag<T>(), upper, lower),
+                 out + o);
+  }
+  if (const hn::CappedTag<T, 4> d; length > 1 && hn::MaxLanes(d) == 4) {
+    // A vector runs on into the next line, so it stops short of the last.
+    const int64_t last_input = indices[taps.starts[taps.outputs] - 1];
+    for (; o < std::min(pairs, taps.outputs - 1) && indices[2 * o + 1] < last_input; ++o) {
+      const T* left = in + indices[2 * o] * length;
+      hn::StoreU(hn::LoadU(d, left) * hn::Set(d, weights[2 * o]) +
+                     hn::LoadU(d, left + length) * hn::Set(d, weights[2 * o + 1]),
+                 d, out + o * length);
+    }
+  }
+  for (; o < taps.outputs; ++o) {
+    const int64_t first = taps.starts[o];
+    for (int64_t i = 0; i < length; ++i) {
+      T sum = in[indices[first] * length + i] * weights[first];
+      for (int64_t t = first + 1; t < taps.starts[o + 1]; ++t)
+        sum += in[indices[t] * length + i] * weights[t];
+      out[o * length + i] = sum;
+    }
+  }
+}
+
+/// Computes `Vectors` vectors of `Outputs` successive outputs, which share each load of a weight.
+template <int Outputs, int Vectors, class T>
 HWY_INLINE void weigh_neighbours(const Taps& taps, const WeightedByElement<T>& rule, int64_t first,
                                  int64_t from) {
-  const int64_t advance = taps.advance.value_or(0);
-  Vec<T> totals[4][2];
+  Vec<T> totals[Outputs][Vectors];
+  const T* lines[Outputs];
 #pragma GCC unroll 8
-  for (int i = 0; i < 8; ++i)
-    totals[i / 2][i % 2] = lanes::load(rule.initial + from + i % 2 * kLanes<T>);
-  const T* in = static_cast<const T*>(taps.in) + (first * advance + from);
-  for (int64_t t = 0; t < taps.starts[1]; ++t) {
-    const T* weights = rule.weights_of(t, from);
-    const Vec<T> factors[] = {load_once(Tag<T>(), weights),
-                              load_once(Tag<T>(), weights + kLanes<T>)};
-#pragma GCC unroll 4
-    for (int o = 0; o < 4; ++o) {
-      const T* line = opaque(in + (taps.indices[t] + o * advance));
-      totals[o][0] = hn::MulAdd(lanes::load(line), factors[0], totals[o][0]);
-      totals[o][1] = hn::MulAdd(lanes::load(line + kLanes<T>), factors[1], totals[o][1]);
+  for (int o = 0; o < Outputs; ++o) {
+    lines[o] =
+        opaque(static_cast<const T*>(taps.in) + ((first + o) * taps.advance.value_or(0) + from));
+#pragma GCC unroll 2
+    for (int v = 0; v < Vectors; ++v)
+      totals[o][v] = lanes::load(rule.initial + from + v * kLanes<T>);
+  }
+  for (int64_t t = 0, count = taps.starts[1]; t < count; ++t) {
+#pragma GCC unroll 2
+    for (int v = 0; v < Vectors; ++v) {
+      const Vec<T> factor = load_once(Tag<T>(), rule.weights_of(t, from) + v * kLanes<T>);
+#pragma GCC unroll 8
+      for (int o = 0; o < Outputs; ++o)
+        totals[o][v] = hn::MulAdd(lanes::load(lines[o] + taps.indices[t] + v * kLanes<T>), factor,
+                                  totals[o][v]);
     }
   }
   T* out = static_cast<T*>(taps.out) + first * taps.length + from;
 #pragma GCC unroll 8
-  for (int i = 0; i < 8; ++i)
-    lanes::store(totals[i / 2][i % 2], out + i / 2 * taps.length + i % 2 * kLanes<T>);
+  for (int i = 0; i < Outputs * Vectors; ++i)
+    lanes::store(totals[i / Vectors][i % Vectors],
+                 out + i / Vectors * taps.length + i % Vectors * kLanes<T>);
 }
 
+/// The last group of outputs, or of vectors, may overlap the one before it.
 template <class T>
 void weigh_taps_by_element(const Taps& given, const void* weights, const int64_t* numbers,
                            const void* initial) {
-  constexpr int64_t kStep = 2 * kLanes<T>;
-  Taps taps = given;
+  constexpr int64_t kStep = kLanes<T>;
+  const Taps taps = given;
   const WeightedByElement<T> rule{static_cast<const T*>(weights), numbers,
                                   static_cast<const T*>(initial), taps.length};
-  int64_t done = 0;
-  for (; done + 4 <= taps.outputs && taps.length >= kStep; done += 4) {
-    for (int64_t i = 0; i < taps.length; i += kStep)
-      weigh_neighbours(taps, rule, done, std::min(i, taps.length - kStep));
+  const bool in_pairs =
+      taps.length % (2 * kStep) == 0 || taps.length > 8 * kStep || taps.outputs < 8;
+  if (taps.outputs < 4 || taps.length < (in_pairs ? 2 : 1) * kStep)
+    return combine_lines<T>(given, rule);
+  for (int64_t o = 0; in_pairs && o < taps.outputs; o += 4) {
+    for (int64_t i = 0; i < taps.length; i += 2 * kStep)
+      weigh_neighbours<4, 2>(taps, rule, std::min(o, taps.outputs - 4),
+                             std::min(i, taps.length - 2 * kStep));
   }
-  taps.out = static_cast<T*>(taps.out) + done * taps.length;
-  taps.origin = -done * taps.advance.value_or(0);
-  taps.outputs -= done;
-  combine_lines<T>(Taps(taps), rule);
+  for (int64_t o = 0; !in_pairs && o < taps.outputs; o += 8) {
+    for (int64_t i = 0; i < taps.length; i += kStep)
+      weigh_neighbours<8, 1>(taps, rule, std::min(o, taps.outputs - 8),
+                             std::min(i, taps.length - kStep));
+  }
 }
 
 void sum_taps(ScalarType dtype, const Taps& taps, double divisor) {
@@ -350,6 +398,11 @@ namespace tensel::cpu {
 void weigh_taps(ScalarType dtype, const Taps& taps, const void* weights) {
   if (dtype == kDouble) return TENSEL_FOR_TARGET(weigh_taps<double>)(taps, weights);
   TENSEL_FOR_TARGET(weigh_taps<float>)(taps, weights);
+}
+
+void weigh_short_taps(ScalarType dtype, const Taps& taps, int64_t pairs, const void* weights) {
+  if (dtype == kDouble) return TENSEL_FOR_TARGET(weigh_short_taps<double>)(taps, pairs, weights);
+  TENSEL_FOR_TARGET(weigh_short_taps<float>)(taps, pairs, weights);
 }
 
 void weigh_taps_by_element(ScalarType dtype, const Taps& taps, const void* weights,

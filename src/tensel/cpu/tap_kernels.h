@@ -31,8 +31,12 @@ void weigh_byte_taps(const Taps& taps, const int16_t* weights, int fraction_bits
 /// The sum of each tap times its weight. The taps do not advance.
 void weigh_taps(ScalarType dtype, const Taps& taps, const void* weights);
 
-/// The same with a weight for each element of tap t, from line `numbers[t]` of `weights`, added to
-/// the line `initial`. The taps advance, and have no origin or step.
+/// The same for adjacent lines of at most four elements, where the first `pairs` outputs each have
+/// two neighbours for taps.
+void weigh_short_taps(ScalarType dtype, const Taps& taps, int64_t pairs, const void* weights);
+
+/// weigh_taps with a weight for each element of tap t, from line `numbers[t]` of `weights`, added
+/// to the line `initial`. The taps advance, and have no origin or step.
 void weigh_taps_by_element(ScalarType dtype, const Taps& taps, const void* weights,
                            const int64_t* numbers, const void* initial);
 
