@@ -30,7 +30,7 @@ Tensor significant(const Tensor& sizes, const Tensor& matrices, const Tensor& at
     const Tensor floor = atol.unsqueeze(-1);
     limit = rtol.defined() ? limit.maximum(floor) : tensel::where(floor > 0, floor, limit);
   }
-  return sizes > limit;
+  return sizes > (rtol.defined() && !atol.defined() ? limit.clamp_min_(0) : limit);
 }
 
 }  // namespace

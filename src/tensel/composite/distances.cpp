@@ -29,6 +29,7 @@ Tensor cosine_similarity(const Tensor& x1, const Tensor& x2, int64_t dim, double
     return internal::sum_of_products(a, b, dim, false, math_dtype(dtype));
   };
   const Tensor products = dots(x1, x2);
+  if (products.numel() == 0) return products.to(dtype);
   const DimVector common = broadcast_shapes(x1.sizes(), x2.sizes());
   // Only `dim` is expanded, so that a vector that is compared with many has its norm taken once.
   const auto squares = [&](const Tensor& x) {

@@ -10,7 +10,7 @@
 
 namespace tensel::cpu {
 
-/// Contiguous lines of a matrix. Kernels round `length` up to whole vectors.
+/// Contiguous lines of a matrix. MatrixKernels round `length` up to whole vectors.
 template <class T>
 struct Slab {
   T* data;

@@ -36,8 +36,13 @@ HWY_INLINE bool is_ordinary(Vec<T> first, Vec<T> second) {
 }
 
 template <class T>
+HWY_NOINLINE Vec<T> rare_weight_of(Vec<T> score) {
+  return any_weight_of<T>(score);
+}
+
+template <class T>
 HWY_INLINE Vec<T> weight_of(Vec<T> score) {
-  if (HWY_UNLIKELY(!is_ordinary<T>(score, score))) return any_weight_of<T>(score);
+  if (HWY_UNLIKELY(!is_ordinary<T>(score, score))) return rare_weight_of<T>(score);
   return lanes::detail::ordinary_exp(score);
 }
 

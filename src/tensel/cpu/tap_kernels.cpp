@@ -157,8 +157,10 @@ HWY_NOINLINE void combine_lines(const Taps& given, const Rule rule) {
       for (; i + 8 * kStep <= length; i += 8 * kStep)
         line.template combine<8>(rule, WholeVector<T>{i});
     }
-    for (; i + 2 * kStep < length && length >= 4 * kStep; i += 4 * kStep) {
-      line.template combine<4>(rule, WholeVector<T>{std::min(i, length - 4 * kStep)});
+    if constexpr (std::is_floating_point_v<T>) {
+      for (; i + 2 * kStep < length && length >= 4 * kStep; i += 4 * kStep) {
+        line.template combine<4>(rule, WholeVector<T>{std::min(i, length - 4 * kStep)});
+      }
     }
     for (; i < length; i += kStep)
       line.template combine<1>(rule, WholeVector<T>{std::min(i, length - kStep)});
