@@ -7,11 +7,15 @@ import os
 import statistics
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
-PROGRAMS = ("calls", "arrays", "kernels", "programs", "applications", "linear_algebra")
+PROGRAMS = (
+    *("calls", "more_calls", "arrays", "kernels", "linear_algebra"),
+    *("programs", "applications", "more_programs"),
+)
 TOLERANCE = 1e-4
 # Page faults on fresh memory cost libtorch up to 6x; these glibc settings remove them.
 TUNED_MALLOC = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "4000000000"}
@@ -20,6 +24,17 @@ TUNED_MALLOC = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "4000000000"}
 class Result(NamedTuple):
     nanoseconds: float
     checksum: float
+
+
+class Times(NamedTuple):
+    """In nanoseconds."""
+
+    peer: float
+    own: float
+
+    @property
+    def ratio(self) -> float:
+        return self.peer / self.own
 
 
 MISSING = Result(math.nan, math.nan)
@@ -31,9 +46,10 @@ def restart_with_tuned_malloc() -> None:
         os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | TUNED_MALLOC)
 
 
-def build(folder: Path, libtorch: Path, targets: list[str]) -> None:
+def build(folder: Path, libtorch: Path, targets: list[str], options: Sequence[str] = ()) -> None:
+    configure = ["cmake", "-S", str(ROOT), "-B", str(folder), "-GNinja", *options]
     for command in (
-        ["cmake", "-S", str(ROOT), "-B", str(folder), "-GNinja", f"-DTENSEL_LIBTORCH={libtorch}"],
+        [*configure, f"-DTENSEL_LIBTORCH={libtorch}"],
         ["cmake", "--build", str(folder), "--target", *targets],
     ):
         done = subprocess.run(command, capture_output=True, text=True)
@@ -48,14 +64,16 @@ def run(program: Path, threads: int, only: str, settings: dict[str, str]) -> dic
     return {name: Result(float(time), float(checksum)) for name, time, checksum in rows}
 
 
-def compare(program: str, args: argparse.Namespace) -> tuple[dict[str, float], list[str]]:
-    """Returns each right case's speed-up, and the names of the wrong or missing ones."""
-    stem = f"{args.build}/benchmarks/bench_{program}"
+def compare(
+    folder: Path, program: str, threads: int, rounds: int, only: str = ""
+) -> tuple[dict[str, Times], list[str]]:
+    """Returns each right case's times, and the names of the wrong or missing ones."""
+    stem = f"{folder}/benchmarks/bench_{program}"
     theirs, ours = [], []
-    for _ in range(args.rounds):
-        theirs.append(run(Path(f"{stem}_libtorch"), args.threads, args.filter, TUNED_MALLOC))
-        ours.append(run(Path(stem), args.threads, args.filter, {}))
-    ratios, wrong = {}, []
+    for _ in range(rounds):
+        theirs.append(run(Path(f"{stem}_libtorch"), threads, only, TUNED_MALLOC))
+        ours.append(run(Path(stem), threads, only, {}))
+    times, wrong = {}, []
     for name, expected in theirs[0].items():
         label = f"{program}/{name}"
         got = [results.get(name, MISSING) for results in ours]
@@ -65,9 +83,11 @@ def compare(program: str, args: argparse.Namespace) -> tuple[dict[str, float], l
             continue
         peer_time = min(results[name].nanoseconds for results in theirs)
         our_time = min(result.nanoseconds for result in got)
-        ratios[label] = peer_time / our_time
-        print(f"{label:34}{peer_time:14,.0f}{our_time:14,.0f}{ratios[label]:9.2f}x", flush=True)
-    return ratios, wrong
+        times[label] = Times(peer_time, our_time)
+        print(
+            f"{label:34}{peer_time:14,.0f}{our_time:14,.0f}{peer_time / our_time:9.2f}x", flush=True
+        )
+    return times, wrong
 
 
 def main() -> int:
@@ -88,8 +108,8 @@ def main() -> int:
     ratios: dict[str, float] = {}
     wrong: list[str] = []
     for program in args.programs:
-        more_ratios, more_wrong = compare(program, args)
-        ratios |= more_ratios
+        times, more_wrong = compare(args.build, program, args.threads, args.rounds, args.filter)
+        ratios |= {label: each.ratio for label, each in times.items()}
         wrong += more_wrong
     if not ratios:
         sys.exit("no case gave a right result")

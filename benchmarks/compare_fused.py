@@ -39,10 +39,10 @@ def compiled_times() -> dict[str, float]:
         "huber": huber,
         "density": lambda a, b, c: 0.39894228 * (-0.5 * ((a - b) / c).square()).exp() / c,
     }
-    inputs = [torch.empty(1 << 22).uniform_(0.1, 2) for _ in range(3)]
+    inputs = [torch.empty(1 << 24).uniform_(0.1, 2) for _ in range(3)]
     calls = {name: partial(torch.compile(f), *inputs) for name, f in formulas.items()}
     return {
-        name: min(timeit.repeat(call, number=1, repeat=200)) * 1e9 for name, call in calls.items()
+        name: min(timeit.repeat(call, number=1, repeat=40)) * 1e9 for name, call in calls.items()
     }
 
 

@@ -5,7 +5,7 @@
 
 namespace bench {
 
-inline at::Tensor fused_input(uint64_t seed) { return Rng(seed).uniform({1 << 22}, 0.1, 2); }
+inline at::Tensor fused_input(uint64_t seed) { return Rng(seed).uniform({1 << 24}, 0.1, 2); }
 
 }  // namespace bench
 
