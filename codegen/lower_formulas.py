@@ -33,7 +33,7 @@ def _with_arguments(op: Operator, *names: str, others: tuple[Argument, ...] = ()
 
 def _constant_mask(leaf: Leaf) -> str | None:
     """The answer, in C++, if the formula compares an integer with itself."""
-    answers = {
+    answers: dict[tuple[str, ...], str] = {
         ("const auto t0 = m::eq(x0, x0);",): "true",
         ("const auto t0 = m::ne(x0, x0);",): "false",
     }

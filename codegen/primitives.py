@@ -46,9 +46,9 @@ PRIMITIVES = {
 
 # About one instruction each.
 CHEAP_PRIMITIVES = frozenset(
-    """add sub mul div fma neg abs minimum maximum where sqrt floor ceil round trunc eq ne lt le gt
-    ge copysign signbit mask_not mask_and mask_or mask_xor bit_not bit_and bit_or bit_xor
-    shift_left shift_right""".split()  # noqa: SIM905
+    {"add", "sub", "mul", "div", "fma", "neg", "abs", "minimum", "maximum", "where", "sqrt"}
+    | {"floor", "ceil", "round", "trunc", "eq", "ne", "lt", "le", "gt", "ge", "copysign", "signbit"}
+    | {name for name in PRIMITIVES if name.startswith(("mask_", "bit_", "shift_"))}
 )
 # They change no bit of a float but its sign.
 SIGN_PRIMITIVES = frozenset({"neg", "abs", "copysign", "where"})

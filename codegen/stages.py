@@ -12,7 +12,24 @@ from dataclasses import dataclass
 from codegen.formula import Value
 from codegen.primitives import CHEAP_PRIMITIVES, PRIMITIVES
 
-_COMMONEST = frozenset({"add", "sub", "mul", "fma", "neg", "abs", "maximum", "minimum"})
+_COMMONEST = frozenset(
+    {
+        "add",
+        "sub",
+        "mul",
+        "fma",
+        "neg",
+        "abs",
+        "maximum",
+        "minimum",
+        "eq",
+        "ne",
+        "lt",
+        "le",
+        "gt",
+        "ge",
+    }
+)
 _LONG_LATENCY = frozenset({"div", "sqrt"})
 
 
@@ -28,6 +45,11 @@ class Stage:
 class Schedule:
     invariants: tuple[str, ...]  # They depend on no tensor.
     stages: tuple[Stage, ...]
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether so few loads are under way at once that the loop must fetch ahead."""
+        return any(_is_slow(statement) for stage in self.stages for statement in stage.statements)
 
     @property
     def is_trivial(self) -> bool:

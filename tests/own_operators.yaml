@@ -1,6 +1,14 @@
 namespace: app::ops
 doc: Operators that use each feature of the declaration language.
 operators:
+  - op: staged(Tensor x, Tensor y, Scalar rate) -> (Tensor, Tensor)
+    doc: Has several slow steps, a mask that outlives one, a slow arm and a slow constant.
+    dtypes: floating
+    formula: |
+      small = x < y
+      first = exp(x / 8) * log(rate)
+      where(small, log1p(first), tanh(first) + y), where(small, x, sin(y))
+
   - op: soft_clip(Tensor self, Scalar limit=1) -> Tensor
     doc: Stays text */ "quoted" {{ braces }} é \
     variants: [function, inplace, out]

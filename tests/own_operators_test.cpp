@@ -68,6 +68,27 @@ TEST(OwnOperators, GiveSeveralResults) {
   EXPECT_TRUE(holds(speed, 2, {2, 9}));
 }
 
+TEST(OwnOperators, LongFormulasAreRightAtEveryLength) {
+  on_every_target([] {
+    for (const int64_t count : {1, 9, 128, 131, 1001}) {
+      const Tensor x = scattered({count}, kDouble, 9);
+      const Tensor y = scattered({count}, kDouble, 30, 1);
+      std::vector<double> first = elements_of(x);
+      std::vector<double> second = elements_of(y);
+      for (int64_t i = 0; i < count; ++i) {
+        const double a = first[i];
+        const double b = second[i];
+        const double grown = std::exp(a / 8) * std::log(3.0);
+        first[i] = a < b ? std::log1p(grown) : std::tanh(grown) + b;
+        second[i] = a < b ? a : std::sin(b);
+      }
+      ops::staged_out(x, y, x, y, 3);
+      EXPECT_TRUE(holds(x, {count}, first, 1e-14));
+      EXPECT_TRUE(holds(y, {count}, second, 1e-14));
+    }
+  });
+}
+
 TEST(OwnOperators, ChooseOncePerCallAndCheckRequirements) {
   const Tensor t = tensor({1, 4});
   EXPECT_TRUE(holds(ops::affine(t), 2, {1, 4}));

@@ -79,6 +79,10 @@ struct Cursor {
     data = room;
   }
   HWY_INLINE const T* at(int64_t i) const { return data + i * step; }
+  HWY_INLINE void fetch_ahead(int64_t i) const {
+    constexpr int64_t kBytesAhead = 1536;
+    __builtin_prefetch(reinterpret_cast<const char*>(at(i)) + kBytesAhead);
+  }
 
   const T* data;
   int64_t step;

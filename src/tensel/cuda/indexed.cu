@@ -1,6 +1,7 @@
 #include "tensel/cuda/indexed.cuh"
 
 #include "tensel/cuda/words.cuh"
+#include "tensel/shape/repeats.h"
 
 namespace tensel::cuda {
 namespace {
@@ -74,12 +75,7 @@ std::optional<int64_t> find_outside(const TensorBase& values, int64_t lowest, in
     queue_next();
     return std::nullopt;
   }
-  // Each element once, however often it is broadcast.
-  const TensorBase distinct = alias_of(values);
-  for (int64_t d = 0; d < values.dim(); ++d) {
-    if (values.stride(d) == 0) distinct.impl().set_dim(d, 1, 0);
-  }
-  distinct.impl().refresh();
+  const TensorBase distinct = without_repeats(values);
   const TensorBase dense = distinct.is_non_overlapping_and_dense() ? distinct : packed(distinct);
   Report::Contents* report = Report::of_thread();
   report->found = false;

@@ -7,10 +7,6 @@
 namespace tensel::cuda {
 namespace {
 
-math::RandomStream stream_of(int64_t seed, int64_t offset) {
-  return {static_cast<uint64_t>(seed), static_cast<uint64_t>(offset)};
-}
-
 /// Fixing the distribution lets the compiler share one block of random bits among a packet.
 template <class T, math::Distribution Kind>
 struct Reals {
@@ -54,16 +50,17 @@ void draw_reals_(const TensorBase& self, int64_t distribution, double shift, dou
                  double limit, int64_t seed, int64_t offset) {
   const auto run = [&](auto type) {
     using T = decltype(type);
-    draw<T>(self, {stream_of(seed, offset), static_cast<math::Distribution>(distribution),
-                   math::uniform_digits(self.dtype()), static_cast<T>(shift), static_cast<T>(scale),
-                   static_cast<T>(limit)});
+    draw<T>(self,
+            {math::RandomStream::of(seed, offset), static_cast<math::Distribution>(distribution),
+             math::uniform_digits(self.dtype()), static_cast<T>(shift), static_cast<T>(scale),
+             static_cast<T>(limit)});
   };
   self.dtype() == kDouble ? run(double{}) : run(float{});
 }
 
 void draw_integers_(const TensorBase& self, int64_t low, int64_t count, int64_t seed,
                     int64_t offset) {
-  generate(self, Integers{stream_of(seed, offset), static_cast<uint64_t>(low),
+  generate(self, Integers{math::RandomStream::of(seed, offset), static_cast<uint64_t>(low),
                           static_cast<uint64_t>(count)});
 }
 

@@ -131,10 +131,11 @@ class FlatCall {
   alignas(kAlignment) char room_[kRoomBytes];
 };
 
-bool can_write(const TensorImpl& out, IntList shape, ScalarType dtype, Device device,
-               Operands inputs) {
-  // A 16-bit result is rounded before it is widened, which writing it directly would skip.
-  const bool takes_dtype = is_float16(dtype) ? dtype == out.dtype() : can_cast(dtype, out.dtype());
+bool can_write(const TensorImpl& out, IntList shape, ScalarType dtype, bool is_widened,
+               Device device, Operands inputs) {
+  // A result that is computed wider than its dtype is narrowed before it is converted, which
+  // writing it directly would skip.
+  const bool takes_dtype = is_widened ? dtype == out.dtype() : can_cast(dtype, out.dtype());
   return out.sizes() == shape && out.device() == device && takes_dtype &&
          !out.storage().is_read_only() && !overlaps_itself(out) && reads_safely(out, inputs);
 }
@@ -159,8 +160,10 @@ void pointwise_into(TensorBase* results, const Formula& formula, ScalarType dtyp
   // A target that is refused later must find the others unchanged, so it is all or none.
   bool direct = true;
   for (int k = 0; direct && k < formula.result_count; ++k) {
+    const ScalarType result_dtype = formula.loop_dtype(k, dtype);
+    const bool is_widened = is_float16(result_dtype) || bound.loop_dtype() != math_dtype(dtype);
     direct = results[k].defined() &&
-             can_write(results[k].impl(), shape, formula.loop_dtype(k, dtype), device, inputs);
+             can_write(results[k].impl(), shape, result_dtype, is_widened, device, inputs);
     for (int j = 0; direct && j < k; ++j)
       direct = !may_overlap(results[j].impl(), results[k].impl());
   }

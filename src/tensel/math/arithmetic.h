@@ -6,8 +6,6 @@
 #define TENSEL_MATH_ARITHMETIC_H_
 #endif
 
-#include <initializer_list>
-
 #include "tensel/math/lanes.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -173,10 +171,19 @@ template <bool kLeft, class V>
 HWY_INLINE V shift_unsigned(V a, V count) {
   const V in_range = constant<V>((8 * sizeof(Lane<V>)) - 1);
   if constexpr (sizeof(Lane<V>) == 1) {
-    for (const int step : {1, 2, 4}) {
-      const V shifted = kLeft ? hn::ShiftLeftSame(a, step) : hn::ShiftRightSame(a, step);
-      a = where(hn::TestBit(count, constant<V>(step)), shifted, a);
-    }
+    // Bytes have no shifts, so they are multiplied by powers of two.
+    HWY_ALIGN static constexpr uint8_t kRising[16] = {1, 2, 4, 8, 16, 32, 64, 128};
+    HWY_ALIGN static constexpr uint8_t kFalling[16] = {128, 64, 32, 16, 8, 4, 2, 1};
+    const V factor =
+        hn::TableLookupBytes(hn::LoadDup128(hn::DFromV<V>(), kLeft ? kRising : kFalling),
+                             hn::Min(count, constant<V>(8)));
+    if constexpr (kLeft) return mul(a, factor);
+    const auto x = bits_as<uint16_t>(a);
+    const auto y = bits_as<uint16_t>(factor);
+    const auto low = splat<uint16_t>(0xff);
+    const auto odd = hn::ShiftRight<8>(x) * hn::ShiftRight<8>(y);
+    return bits_as<uint8_t>(
+        hn::Or(hn::ShiftRight<7>((x & low) * (y & low)), hn::AndNot(low, odd + odd)));
   } else if constexpr (kLeft) {
     a = hn::Shl(a, hn::And(count, in_range));
   } else {

@@ -20,6 +20,11 @@ struct RandomStream {
   uint64_t seed;
   uint64_t offset;
 
+  /// From the two integers as operators pass them.
+  static RandomStream of(int64_t seed, int64_t offset) {
+    return {static_cast<uint64_t>(seed), static_cast<uint64_t>(offset)};
+  }
+
   /// The stream's i-th uint32_t or uint64_t, in little-endian order.
   template <class Word>
   TENSEL_HOST_DEVICE Word word(uint64_t i) const {

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "tensel/core/tensor_base.h"
+
+namespace tensel {
+
+/// A view of each element once, however often a tensor that is not empty broadcasts it.
+inline TensorBase without_repeats(const TensorBase& tensor) {
+  TensorBase view = alias_of(tensor);
+  for (int64_t d = 0; d < view.dim(); ++d) {
+    if (view.stride(d) == 0) view.impl().set_dim(d, 1, 0);
+  }
+  view.impl().refresh();
+  return view;
+}
+
+}  // namespace tensel
