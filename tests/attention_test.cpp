@@ -42,6 +42,12 @@ TEST(Attention, AQueryThatSeesNothingGivesZeros) {
   EXPECT_TRUE(holds(scaled_dot_product_attention(x, x * kNan, x), {2, 1}, {kNan, kNan}));
 }
 
+TEST(Attention, TheResultMayFollowAQueryOfAnyLayout) {
+  const Tensor q = noise({24}).as_strided({3, 1, 3, 8}, {8, 1, 0, 1});
+  const Tensor kv = noise({3, 1, 6, 8});
+  EXPECT_TRUE(matches(scaled_dot_product_attention(q, kv, kv), attended(q, kv, kv, zeros({}))));
+}
+
 TEST(Attention, BothRoutesAgree) {
   const Tensor q = noise({2, 6, 5, 4}, kDouble);
   const Tensor kv = noise({2, 3, 7, 4}, kDouble);

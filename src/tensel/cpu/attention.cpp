@@ -117,7 +117,8 @@ class Worker {
     block.mask_is_bool = all.dtypes[kMask] == kBool;
     block.peaks = peaks;
     block.totals = peaks + all.query_step * width_;
-    block.sums = all.dtype == wide_ ? result : buffer(kResult, queries, all.value_size);
+    const bool is_direct = all.dtype == wide_ && result.column_stride == 1;
+    block.sums = is_direct ? result : buffer(kResult, queries, all.value_size);
     block.value_size = all.value_size;
     for (int64_t first = 0; first < end; first += all.key_step) {
       const int64_t keys = block.keys = std::min(all.key_step, end - first);
@@ -134,8 +135,7 @@ class Worker {
            fetch(head, kValue, first, 0, keys, all.value_size), block.is_first ? 0 : 1, block.sums);
     }
     normalize_sums(wide_, block);
-    if (all.dtype != wide_)
-      convert_matrix(result, all.dtype, block.sums, wide_, queries, all.value_size);
+    if (!is_direct) convert_matrix(result, all.dtype, block.sums, wide_, queries, all.value_size);
   }
 
  private:
