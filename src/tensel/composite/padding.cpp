@@ -62,7 +62,8 @@ Tensor padded(const Tensor& self, const Margins& margins, Border border, const S
     sizes[d] = checked_add(size, checked_add(before, after));
     TENSEL_CHECK(crops_first || sizes[d] > 0, "pad ", margins.pad(), " leaves nothing of size ",
                  self.sizes());
-    shifts[d] = std::clamp(before, border == kReplicate ? -size : INT64_MIN, sizes[d] + size);
+    const int64_t most = std::min(sizes[d], INT64_MAX - size) + size;
+    shifts[d] = std::clamp(before, border == kReplicate ? -size : INT64_MIN, most);
   }
   Tensor result = allocate_in(format, sizes, self.dtype(), self.device());
   internal::shift_into_(result, source, shifts, border, value);

@@ -136,7 +136,9 @@ void convolve(const TensorBase& result, const TensorBase& input, const TensorBas
   if (groups == images.channels && suits_pixels(output, images)) {
     return convolve_pixels(output, images, weight, bias, unpacked);
   }
-  if (!is_pointwise && !wants_pixel_lanes(output, images, unpacked, groups) &&
+  const bool are_patches =
+      has_separate_runs(images, unpacked) && output.height * output.width >= 128;
+  if (!is_pointwise && !are_patches && !wants_pixel_lanes(output, images, unpacked, groups) &&
       suits_indirect(output, images, unpacked, groups)) {
     return convolve_indirectly(output, images, weight, bias, unpacked, groups);
   }

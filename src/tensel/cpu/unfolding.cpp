@@ -90,15 +90,6 @@ class TapRows {
   Span columns_;
 };
 
-/// Whether each row of each window is a run of the input, and those runs are far apart.
-bool has_separate_runs(const Images& input, const Window& window) {
-  const auto is_inside = [](const Axis& axis) {
-    return axis.padding == 0 && axis.position(axis.output - 1, axis.taps - 1) < axis.input;
-  };
-  return window.x.stride >= 4 && window.x.taps >= 4 && window.x.dilation == 1 &&
-         input.column_stride == 1 && is_inside(window.y) && is_inside(window.x);
-}
-
 /// Writes a block by transposing the runs.
 void write_runs(const Images& input, const Window& window, int64_t sample, int64_t first_channel,
                 const PanelRequest& block) {
@@ -121,6 +112,14 @@ void write_runs(const Images& input, const Window& window, int64_t sample, int64
 }
 
 }  // namespace
+
+bool has_separate_runs(const Images& input, const Window& window) {
+  const auto is_inside = [](const Axis& axis) {
+    return axis.padding == 0 && axis.position(axis.output - 1, axis.taps - 1) < axis.input;
+  };
+  return window.x.stride >= 4 && window.x.taps >= 4 && window.x.dilation == 1 &&
+         input.column_stride == 1 && is_inside(window.y) && is_inside(window.x);
+}
 
 void Unfolding::write(const PanelRequest& block) const {
   const int64_t members = input.channels / groups;

@@ -6,6 +6,10 @@
 
 namespace tensel::cpu {
 
+/// Whether each row of each window is a run of the input, and those runs are far apart, as with
+/// patches. They unfold fast.
+bool has_separate_runs(const Images& input, const Window& window);
+
 /// A row for each channel of a group and tap of the window, and a column for each output pixel.
 struct Unfolding {
   /// Writes a block, whose `batch` counts through the groups of every sample.
