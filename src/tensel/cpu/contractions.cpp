@@ -35,7 +35,8 @@ void cross_rows(const Matrix& out, const Matrix& a, const Matrix& b, int64_t cou
 }
 
 /// The same for 16-bit floats, which are widened a block at a time.
-void cross_narrow_rows(ScalarType dtype, const Matrix& out, const Matrix& a, const Matrix& b, int64_t count) {
+void cross_narrow_rows(ScalarType dtype, const Matrix& out, const Matrix& a, const Matrix& b,
+                       int64_t count) {
   constexpr int64_t kRows = 256;
   float memory[3][3 * kRows];
   const Matrix wide[] = {{memory[0], 3, 1}, {memory[1], 3, 1}, {memory[2], 3, 1}};
@@ -53,8 +54,11 @@ template <class T>
 void cross_products(const Matrices& out, const Matrices& a, const Matrices& b, int64_t first,
                     int64_t last) {
   const int64_t run = std::min({out.run_length(), a.run_length(), b.run_length()});
-  for (int64_t end = first == 0 ? run : (first / run + 1) * run; first < last; first = end, end += run) {
-    const auto rows = [&](const Matrices& all) { return Matrix{all.at<T>(first), all.run_stride(), all.row_stride}; };
+  for (int64_t end = first == 0 ? run : (first / run + 1) * run; first < last;
+       first = end, end += run) {
+    const auto rows = [&](const Matrices& all) {
+      return Matrix{all.at<T>(first), all.run_stride(), all.row_stride};
+    };
     const int64_t count = std::min(end, last) - first;
     if constexpr (is_float16_v<T>) {
       cross_narrow_rows(out.dtype, rows(out), rows(a), rows(b), count);
