@@ -45,7 +45,7 @@ step_cpp() {
 # whose OpenMP runtime ThreadSanitizer understands.
 configure_sanitized() {
   build_dir=$build_dir-$1
-  export OMP_WAIT_POLICY=passive
+  export OMP_WAIT_POLICY=passive LSAN_OPTIONS=suppressions=$PWD/tests/leaks.supp
   configure -DBUILD_TESTING=ON -DTENSEL_SANITIZE="$2" -DTENSEL_NATIVE=ON \
     -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Debug \
     -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1 -D_GLIBCXX_ASSERTIONS -Wno-pass-failed"

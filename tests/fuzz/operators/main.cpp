@@ -21,7 +21,10 @@
 #include "tests/fuzz/operators/trial.h"
 
 // A sanitizer's report ends in SIGABRT, whose handler names the call.
-extern "C" const char* __asan_default_options() { return "abort_on_error=1"; }
+extern "C" const char* __asan_default_options() {
+  // A small heap makes fork quick.
+  return "abort_on_error=1:quarantine_size_mb=8:malloc_context_size=12";
+}
 extern "C" const char* __ubsan_default_options() { return "abort_on_error=1:print_stacktrace=1"; }
 extern "C" const char* __tsan_default_options() { return "abort_on_error=1:halt_on_error=1"; }
 
@@ -30,6 +33,7 @@ namespace {
 
 constexpr int kSecondsPerCall = 60;
 constexpr double kMostKeptElements = 6000;
+constexpr double kLargeCall = 18000;  // Of elements. Such calls are slow, and so are kept rare.
 
 struct Options {
   uint64_t seed = 0;
@@ -67,6 +71,11 @@ struct {
   std::string episode;
   const Form* form = nullptr;
   Arguments arguments;
+
+  void forget_call() {
+    form = nullptr;
+    arguments = Arguments();
+  }
 } current;
 
 void print_current_call() {
@@ -121,6 +130,7 @@ class Episode {
       enlarge(arguments, dice_.percent(25) ? vast : 2e4 * (1 + dice_.below(15)), dice_);
     } else if (!is_new) {
       mutate(form_, arguments, dice_);
+      if (largest_tensor(arguments) > kLargeCall && dice_.percent(90)) return;
     }
     const std::optional<Outcome> outcome = call(form_, arguments, is_new ? 15 : 0);
     if (!outcome || outcome->refusal || largest_tensor(arguments) > kMostKeptElements) return;
@@ -150,7 +160,7 @@ class Episode {
     if (options_.verbose) print_current_call();
     // Whether a large call finishes in time must not change the calls that follow it.
     Dice trial_dice(dice_.below(INT64_MAX));
-    if (const double largest = largest_tensor(arguments); largest > 3 * kMostKeptElements) {
+    if (const double largest = largest_tensor(arguments); largest > kLargeCall) {
       const bool is_stored = largest <= kMostStoredElements;
       if (try_in_child(form, arguments, is_stored ? 150 : 4) && is_stored) {
         try_call(form, arguments, trial_dice);
@@ -197,7 +207,11 @@ int run(Options options) {
     current.episode =
         str("form ", i, " (-s ", options.seed, " -c ", options.calls, " ", forms[i]->name, ")");
     try {
+      current.forget_call();
+      const int64_t live = live_blocks();
       if (Episode(*forms[i], options)()) was_accepted[i] = true;
+      current.forget_call();
+      FUZZ_REQUIRE(live_blocks() == live, "the sequence leaked ", live_blocks() - live, " blocks");
     } catch (const std::exception& fault) {
       report(fault.what());
       was_accepted[i] = true;
@@ -243,5 +257,8 @@ int main(int argc, char** argv) {
     });
   }
   tensel::set_cache_limit(0);
-  return tensel::fuzz::run(options);
+  tensel::manual_seed(0);  // The default generator is never freed, so it comes before any count.
+  const int status = tensel::fuzz::run(options);
+  std::signal(SIGABRT, SIG_DFL);  // A leak that is found at exit belongs to no call.
+  return status;
 }
