@@ -14,6 +14,10 @@
 #include "tests/fuzz/operators/memory.h"
 #include "tests/fuzz/operators/tensors.h"
 
+// A child's time must not run out while a sanitizer reports.
+extern "C" void __asan_on_error() { std::signal(SIGVTALRM, SIG_IGN); }
+extern "C" void __ubsan_on_report() { std::signal(SIGVTALRM, SIG_IGN); }
+
 namespace tensel::fuzz {
 
 void Results::keep(const Tensor& tensor) {
