@@ -150,16 +150,12 @@ namespace {
 
 constexpr int64_t kCostOfDraw = 4;
 
-math::RandomStream stream_of(int64_t seed, int64_t offset) {
-  return {static_cast<uint64_t>(seed), static_cast<uint64_t>(offset)};
-}
-
 }  // namespace
 
 void draw_reals_(const TensorBase& self, int64_t distribution, double shift, double scale,
                  double limit, int64_t seed, int64_t offset) {
   const auto run = [&]<class T>(T /*type*/) {
-    const math::Sampler<T> sampler = {stream_of(seed, offset),
+    const math::Sampler<T> sampler = {math::RandomStream::of(seed, offset),
                                       static_cast<math::Distribution>(distribution),
                                       math::uniform_digits(self.dtype()),
                                       static_cast<T>(shift),
@@ -176,7 +172,7 @@ void draw_integers_(const TensorBase& self, int64_t low, int64_t count, int64_t 
                     int64_t offset) {
   generate<int64_t>(self, kCostOfDraw, [&](int64_t* block, int64_t first, int64_t length) {
     auto* words = reinterpret_cast<uint64_t*>(block);
-    TENSEL_FOR_TARGET(random_words)(stream_of(seed, offset), first, length, words);
+    TENSEL_FOR_TARGET(random_words)(math::RandomStream::of(seed, offset), first, length, words);
     const auto base = static_cast<uint64_t>(low);
     const auto range = static_cast<uint64_t>(count);
     for (int64_t i = 0; i < length; ++i) words[i] = base + math::random_below(range, words[i]);
@@ -189,7 +185,7 @@ void draw_permutation_(const TensorBase& self, int64_t seed, int64_t offset) {
   alignas(64) uint64_t places[kGeneratedBlock];
   for (int64_t first = 0; first < self.numel(); first += kGeneratedBlock) {
     const int64_t count = std::min(kGeneratedBlock, self.numel() - first);
-    TENSEL_FOR_TARGET(random_words)(stream_of(seed, offset), first, count, places);
+    TENSEL_FOR_TARGET(random_words)(math::RandomStream::of(seed, offset), first, count, places);
     for (int64_t i = 0; i < count; ++i) {
       places[i] = math::random_below(static_cast<uint64_t>(first + i) + 1, places[i]);
       __builtin_prefetch(order + places[i]);

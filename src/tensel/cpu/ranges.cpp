@@ -1,5 +1,7 @@
 #include "tensel/ops/kernels/ranges.h"
 
+#include <cmath>
+
 #include "tensel/cpu/generate.h"
 
 namespace tensel::cpu {
@@ -14,13 +16,22 @@ void write_steps(T* out, int64_t count, T origin, T step, int64_t first) {
   for (int32_t i = 0; i < end; ++i) out[i] = origin + step * (base + static_cast<T>(i));
 }
 
+/// Narrow lanes multiply and convert several times as fast.
+bool fits_int32(double start, double step, int64_t count) {
+  return std::abs(start) + std::abs(step) * static_cast<double>(count) < 0x1p31;
+}
+
 }  // namespace
 
-void progression(const TensorBase& result, int64_t /*count*/, const Scalar& start,
-                 const Scalar& step, TensorOptions /*options*/) {
+void progression(const TensorBase& result, int64_t count, const Scalar& start, const Scalar& step,
+                 TensorOptions /*options*/) {
   if (start.isFloatingPoint() || step.isFloatingPoint()) {
     generate<double>(result, 1, [&](double* block, int64_t first, int64_t length) {
       write_steps(block, length, start.cast<double>(), step.cast<double>(), first);
+    });
+  } else if (fits_int32(start.cast<double>(), step.cast<double>(), count)) {
+    generate<int32_t>(result, 1, [&](int32_t* block, int64_t first, int64_t length) {
+      write_steps(block, length, start.cast<int32_t>(), step.cast<int32_t>(), first);
     });
   } else {
     // Unsigned, because a product may wrap on the way to a value that fits.
