@@ -42,9 +42,9 @@ typename Abi::Managed* contents(PyObject* capsule) {
 template <class Abi>
 nb::object enclose(typename Abi::Managed* managed) {
   PyObject* capsule = PyCapsule_New(managed, Abi::kFresh, [](PyObject* self) {
-    if (auto* unused = contents<Abi>(self)) unused->deleter(unused);
+    if (auto* unused = contents<Abi>(self)) dlpack::release(unused);
   });
-  if (capsule == nullptr) managed->deleter(managed);
+  if (capsule == nullptr) dlpack::release(managed);
   return nb::steal(checked(capsule));
 }
 
@@ -81,7 +81,7 @@ Tensor consume(PyObject* capsule, typename Abi::Managed* managed) {
   const Tensor copy = Abi::is_readable(*managed) ? copy_if_reversed<Abi>(*managed) : Tensor();
   Tensor result = copy.defined() ? copy : Abi::adopt(managed);
   PyCapsule_SetName(capsule, Abi::kUsed);
-  if (copy.defined() && managed->deleter != nullptr) managed->deleter(managed);
+  if (copy.defined()) dlpack::release(managed);
   return result;
 }
 

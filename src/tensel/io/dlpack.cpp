@@ -43,7 +43,9 @@ struct Export {
   explicit Export(const Tensor& self) : snapshot(alias_of(self)) {
     snapshot.impl().storage().pin();
     managed.context = this;
-    managed.deleter = [](Managed* done) { delete static_cast<Export*>(done->context); };
+    managed.deleter = [](typename Managed::Public* done) {
+      delete static_cast<Export*>(reinterpret_cast<Managed*>(done)->context);
+    };
     managed.array = {.data = snapshot.data_ptr(),
                      .device_kind = snapshot.is_cpu() ? DeviceKind::Cpu : DeviceKind::Cuda,
                      .device_index = snapshot.is_cpu() ? 0 : snapshot.device().index(),
@@ -91,10 +93,7 @@ Tensor adopt(Managed* source) {
       without_storage(sizes, strides_in(array, sizes), dtype_in(array), device_in(array));
   const bool has_data = array.data != nullptr && result.numel() > 0;
   char* data = has_data ? static_cast<char*>(array.data) + array.byte_offset : nullptr;
-  const auto release = [](void* context) {
-    auto* managed = static_cast<Managed*>(context);
-    if (managed->deleter != nullptr) managed->deleter(managed);
-  };
+  const auto release = [](void* context) { dlpack::release(static_cast<Managed*>(context)); };
   const Storage storage(data, result.impl().extent(), result.dtype(), result.device(),
                         {release, source});
   result.impl().share_storage(storage.impl());

@@ -3,6 +3,9 @@
 
 #include <cstdint>
 
+struct DLManagedTensor;
+struct DLManagedTensorVersioned;
+
 namespace tensel::dlpack {
 
 enum class DeviceKind : int32_t { Cpu = 1, Cuda = 2, CudaHost = 3, CudaManaged = 13 };
@@ -28,19 +31,28 @@ struct Array {
 
 /// DLManagedTensor.
 struct Managed {
+  using Public = DLManagedTensor;
   Array array;
   void* context;
-  void (*deleter)(Managed* self);
+  void (*deleter)(Public* self);
 };
 
 /// DLManagedTensorVersioned.
 struct ManagedVersioned {
+  using Public = DLManagedTensorVersioned;
   uint32_t major;
   uint32_t minor;
   void* context;
-  void (*deleter)(ManagedVersioned* self);
+  void (*deleter)(Public* self);
   uint64_t flags;
   Array array;
 };
+
+/// Runs the deleter, if there is one. It has the type that other libraries call it as.
+template <class Layout>
+void release(Layout* managed) {
+  if (managed->deleter != nullptr)
+    managed->deleter(reinterpret_cast<typename Layout::Public*>(managed));
+}
 
 }  // namespace tensel::dlpack
