@@ -123,9 +123,21 @@ def _whole_reduction_check(op: Operator) -> list[str]:
     return [f'TENSEL_CHECK({" || ".join(allowed)}, "{tensor.name} has no elements to reduce");']
 
 
+def _readable_checks(op: Operator) -> list[str]:
+    """An expanded view may have so many elements that a kernel's sizes in bytes would overflow."""
+    if not isinstance(op.body, Kernel) or op.signature.of_type("IndexTensor", "TensorList"):
+        return []
+    return [
+        f"TENSEL_CHECK({a.name}.numel() <= int64_t{{1}} << 48, "
+        f'{a.name}.numel(), " elements are too many to read");'
+        for a in op.signature.arguments
+        if a.type == "Tensor"
+    ]
+
+
 def checks(op: Operator, rest: list[str]) -> list[str]:
     """Everything that looks at the original arguments, followed by `rest`."""
-    statements = _conversions(op) + _whole_reduction_check(op)
+    statements = _conversions(op) + _whole_reduction_check(op) + _readable_checks(op)
     if op.dtypes and op.dtypes.cpp != "kAllDtypes":
         statements.append(f"check_dtype(dtype_, {op.dtypes.cpp});")
     statements += [compile_requirement(item, op.signature) for item in op.requirements]

@@ -101,7 +101,7 @@ TEST(DLConvertor, WhatIsRefusedStaysTheCallers) {
   auto* fields = reinterpret_cast<dlpack::ManagedVersioned*>(newer);
   fields->major = 2;
   EXPECT_TRUE(fails_with("version 2.0", [&] { fromDLPackVersioned(newer); }));
-  fields->deleter(fields);
+  dlpack::release(fields);
 }
 
 }  // namespace

@@ -207,6 +207,14 @@ TEST(Overflow, AStrideThatIsNeverSteppedMayBeAnything) {
   EXPECT_TRUE(holds(row.slice(0, 1), {0, 2}, {}));
 }
 
+TEST(Overflow, AKernelRefusesAViewThatNoOneCouldRead) {
+  const Tensor one = ones({1, 1, 1});
+  const Tensor vast = one.expand({1, int64_t{1} << 61, 1});
+  EXPECT_TRUE(
+      fails_with("too many to read", [&] { conv_transpose1d(vast, vast.transpose(0, 1)); }));
+  EXPECT_TRUE(holds(vast.index_select(1, tensor({int64_t{1} << 60})), {1, 1, 1}, {1}));
+}
+
 TEST(Overflow, AnEnumOutOfRangeIsRefused) {
   const auto dtype = static_cast<ScalarType>(200);
   float element = 0;

@@ -127,7 +127,7 @@ class Episode {
     Arguments arguments = is_new ? draw_arguments(form_, dice_) : dice_.one_of(corpus_);
     // Formulas and views share their loops, so each needs fewer large calls.
     if (!is_new && dice_.below(form_.is_exact ? 200 : 40) == 0) {
-      const double vast = dice_.pick<double>({0x1p31, 0x1p33, 0x1p60, 0x1.fffp62});
+      const double vast = dice_.pick<double>({0x1p31, 0x1p33, 0x1.fp47, 0x1p60, 0x1.fffp62});
       enlarge(arguments, dice_.percent(50) ? vast : 2e4 * (1 + dice_.below(15)), dice_);
     } else if (!is_new) {
       mutate(form_, arguments, dice_);
