@@ -272,12 +272,10 @@ Outcome try_call(const Form& form, const Arguments& arguments, Dice& dice) {
 }
 
 bool try_in_child(const Form& form, const Arguments& arguments, int milliseconds) {
-  constexpr int kUnfinished = 99;
   ++counts.in_children;
   const pid_t child = fork();
   if (child == 0) {
     const itimerval moment = {{}, {.tv_sec = 0, .tv_usec = 1000 * milliseconds}};
-    std::signal(SIGVTALRM, [](int) { _exit(kUnfinished); });
     setitimer(ITIMER_VIRTUAL, &moment, nullptr);
     try {
       run(form.invoke, arguments, {});
@@ -288,9 +286,9 @@ bool try_in_child(const Form& form, const Arguments& arguments, int milliseconds
     _exit(0);
   }
   int status = 0;
-  const bool exited = waitpid(child, &status, 0) == child && WIFEXITED(status);
-  FUZZ_REQUIRE(exited && (status == 0 || WEXITSTATUS(status) == kUnfinished),
-               "it failed in a child");
+  FUZZ_REQUIRE(waitpid(child, &status, 0) == child, "the child was lost");
+  const bool ran_out_of_time = WIFSIGNALED(status) && WTERMSIG(status) == SIGVTALRM;
+  FUZZ_REQUIRE(status == 0 || ran_out_of_time, "it failed in a child");
   return status == 0;
 }
 
