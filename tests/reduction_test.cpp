@@ -146,6 +146,22 @@ TEST(Reduction, SumsOfBytesDoNotOverflow) {
   });
 }
 
+TEST(Reduction, ManyShortRowsToOne) {
+  on_every_target([] {
+    for (const ScalarType dtype : {kByte, kBFloat16, kFloat, kLong}) {
+      for (const int64_t columns : {2, 7, 16, 17, 63}) {
+        const Tensor rows = scattered({1061, columns}, dtype, 3);
+        const std::vector<double> values = elements_of(rows);
+        std::vector<double> expected(columns);
+        for (size_t i = 0; i < values.size(); ++i) expected[i % columns] += values[i];
+        EXPECT_TRUE(
+            holds(rows.sum(0, false, is_floating(dtype) ? kFloat : kLong), {columns}, expected));
+        EXPECT_TRUE(all_are(rows.amax(0), 2));
+      }
+    }
+  });
+}
+
 TEST(Reduction, ThoseThatStopEarlySeeOneElementAnywhere) {
   const Tensor none = zeros({301, 299});
   EXPECT_FALSE(none.any().item<bool>());

@@ -24,6 +24,20 @@ TENSEL_ALWAYS_INLINE void copy_short(char* target, const char* source, int64_t b
   *target = *source;
 }
 
+/// Whether rows that do not follow one another are better packed than run one by one, as they are
+/// short or have a last vector that must be staged.
+bool packs_rows(const BoundLoop& loop, int64_t columns, bool in_place) {
+  const bool is_staged =
+      (columns & (loop.loop.lanes - 1)) != 0 && (in_place || columns < loop.loop.lanes);
+  return columns < (is_staged ? 8 * kLongRow : kLongRow);
+}
+
+/// Whether the loop itself can stream its first result: it writes whole, aligned vectors.
+bool can_bypass_cache(const BoundLoop& loop, const Tile& result, int64_t rows) {
+  const auto starts = reinterpret_cast<uintptr_t>(result.data) | (rows > 1 ? result.row_stride : 0);
+  return !loop.formula.is_mask(0) && !is_float16(loop.dtype) && starts % kAlignment == 0;
+}
+
 bool is_same(const TypedTile& a, const TypedTile& b) {
   return a.tile.data == b.tile.data && a.tile.column_stride == b.tile.column_stride &&
          a.tile.row_stride == b.tile.row_stride && a.dtype == b.dtype;
@@ -31,32 +45,47 @@ bool is_same(const TypedTile& a, const TypedTile& b) {
 
 }  // namespace
 
-void BoundLoop::run_ragged(const Stream* streams, int64_t count) const {
+void BoundLoop::run_ragged(const Stream* streams, int64_t columns, int64_t rows) const {
+  constexpr int64_t kMostRows = 8;
+  if (rows > kMostRows) {
+    Stream part[kMaxOperands];
+    std::copy_n(streams, operand_count, part);
+    for (int64_t left = rows; left > 0; left -= kMostRows) {
+      for (int k = 0; k < operand_count; ++k) part[k].data = streams[k].row(rows - left);
+      run_ragged(part, columns, std::min(left, kMostRows));
+    }
+    return;
+  }
   const int64_t width = element_size(dtype);
   const auto bytes = [&](int k, int64_t elements) {
     return formula.is_mask(k) ? elements : elements * width;
   };
-  // The last vector overlaps the one before it or, if it is alone, is padded. Its results wait
+  // A row's last vector overlaps the one before it or, if it is alone, is padded. Its results wait
   // until the others are done, because they may replace inputs.
-  const int64_t whole = count & -loop.lanes;
-  const int64_t start = std::max<int64_t>(count - loop.lanes, 0);
-  alignas(kWidestVector) char staged[kMaxOperands][kWidestVector];
+  const int64_t whole = columns & -loop.lanes;
+  const int64_t start = std::max<int64_t>(columns - loop.lanes, 0);
+  alignas(kWidestVector) char staged[kMostRows][kMaxOperands + 1][kWidestVector];
   Stream last[kMaxOperands];
   for (int k = 0; k < operand_count; ++k) {
+    const Stream& stream = streams[k];
     const bool is_result = k < formula.result_count;
-    if (streams[k].repeats || (whole > 0 && !is_result)) {
-      last[k] = {streams[k].data + (streams[k].repeats ? 0 : bytes(k, start)), streams[k].repeats};
+    if (stream.repeats || (whole > 0 && !is_result)) {
+      last[k] = {stream.data + (stream.repeats ? 0 : bytes(k, start)), stream.repeats,
+                 stream.row_stride};
       continue;
     }
-    last[k] = {staged[k], false};
-    if (is_result) continue;
-    std::memset(staged[k], kOrdinaryByte, kWidestVector);
-    copy_short(staged[k], streams[k].data, bytes(k, count));
+    last[k] = {staged[0][k], false, sizeof(staged[0])};
+    for (int64_t r = 0; !is_result && r < rows; ++r) {
+      std::memset(staged[r][k], kOrdinaryByte, kWidestVector);
+      copy_short(staged[r][k], stream.row(r), bytes(k, columns));
+    }
   }
-  loop.run(last, loop.lanes);
-  if (whole > 0) loop.run(streams, whole);
+  loop.run(last, loop.lanes, rows);
+  if (whole > 0) loop.run(streams, whole, rows);
   for (int k = 0; k < formula.result_count; ++k) {
-    copy_short(streams[k].data + bytes(k, start), staged[k], bytes(k, count - start));
+    for (int64_t r = 0; r < rows; ++r) {
+      copy_short(streams[k].row(r) + bytes(k, start), staged[r][k], bytes(k, columns - start));
+    }
   }
 }
 
@@ -74,16 +103,20 @@ Evaluator::~Evaluator() {
 
 bool Evaluator::needs_buffer(const BoundLoop& loop, const IterationPlan& plan) {
   const bool has_rows = plan.sizes[1] > 1;
-  bool needed = has_rows && plan.sizes[0] < kLongRow;
+  bool needed = has_rows && packs_rows(loop, plan.sizes[0],
+                                       plan.data[0] == plan.data[loop.formula.result_count]);
+  bool repeats_a_row = false;
+  bool rows_join_up = true;
   for (int k = 0; k < plan.operand_count; ++k) {
     const int64_t stride = plan.strides[k][0];
-    needed |=
-        has_rows && plan.sizes[0] < kLongestPackedRow && stride != 0 && plan.strides[k][1] == 0;
+    const int64_t row_stride = plan.strides[k][1];
+    repeats_a_row |= stride != 0 && row_stride == 0;
+    rows_join_up &= row_stride == 0 || (stride != 0 && row_stride == stride * plan.sizes[0]);
     const bool repeats = stride == 0 && k >= loop.formula.result_count;
     needed |= plan.dtypes[k] != (repeats ? loop.repeated_dtype_of(k) : loop.dtype_of(k)) ||
               stride > element_size(plan.dtypes[k]);
   }
-  return needed;
+  return needed || (has_rows && repeats_a_row && rows_join_up && plan.sizes[0] < kLongestPackedRow);
 }
 
 Tile Evaluator::load(int operand, const TypedTile& source, ScalarType dtype, int64_t columns,
@@ -105,7 +138,8 @@ void Evaluator::operator()(const TypedTile* operands, int64_t columns, int64_t r
   };
   const bool by_rows =
       rows == 1 || columns >= kLongestPackedRow ||
-      (columns >= kLongRow && !std::all_of(operands, operands + loop_.operand_count, joins_up));
+      (!packs_rows(loop_, columns, operands[0].tile.data == operands[result_count].tile.data) &&
+       !std::all_of(operands, operands + loop_.operand_count, joins_up));
   Tile tiles[kMaxOperands];
   bool bypasses = false;
   bool one_run = true;  // Whether the rows follow one another in every operand.
@@ -118,13 +152,7 @@ void Evaluator::operator()(const TypedTile* operands, int64_t columns, int64_t r
     Tile& tile = tiles[k];
     if (k < result_count) {
       const bool streams = streaming_ && k == 0 && operand.is_packed(columns, rows);
-      // The loop itself can stream whole vectors, if every run starts on a cache line.
-      bypasses |= streams && in_place && element_size(dtype) == element_size(loop_.dtype) &&
-                  !is_float16(dtype) &&
-                  (reinterpret_cast<uintptr_t>(operand.tile.data) |
-                   (rows > 1 ? operand.tile.row_stride : 0)) %
-                          kAlignment ==
-                      0;
+      bypasses |= streams && in_place && can_bypass_cache(loop_, operand.tile, rows);
       tile = in_place && (!streams || bypasses) ? operand.tile
                                                 : TypedTile::packed(buffer(k), dtype, columns).tile;
       tile.column_stride = element_size(dtype);
@@ -143,14 +171,12 @@ void Evaluator::operator()(const TypedTile* operands, int64_t columns, int64_t r
     one_run &= tile.row_stride == tile.column_stride * columns;
   }
 
-  for (int64_t r = 0; r < (one_run ? 1 : rows); ++r) {
-    Stream streams[kMaxOperands];
-    for (int k = 0; k < loop_.operand_count; ++k) {
-      streams[k] = {tiles[k].data + r * tiles[k].row_stride, tiles[k].column_stride == 0};
-    }
-    streams[0].bypasses_cache = bypasses;
-    loop_.run(streams, one_run ? columns * rows : columns);
+  Stream streams[kMaxOperands];
+  for (int k = 0; k < loop_.operand_count; ++k) {
+    streams[k] = {tiles[k].data, tiles[k].column_stride == 0, tiles[k].row_stride};
   }
+  streams[0].bypasses_cache = bypasses;
+  one_run ? loop_.run(streams, columns * rows) : loop_.run(streams, columns, rows);
 
   for (int k = 0; k < result_count; ++k) {
     if (tiles[k].data != buffer(k)) continue;

@@ -26,10 +26,10 @@ struct BoundLoop {
 
   /// Runs over any number of elements. The last, partial vector goes through the same code as the
   /// others, so that a result does not depend on its position.
-  void run(const Stream* streams, int64_t count) const {
+  void run(const Stream* streams, int64_t columns, int64_t rows = 1) const {
     const bool fits =
-        (count & (loop.lanes - 1)) == 0 || (count > loop.lanes && may_repeat(streams));
-    fits ? loop.run(streams, count) : run_ragged(streams, count);
+        (columns & (loop.lanes - 1)) == 0 || (columns > loop.lanes && may_repeat(streams));
+    fits ? loop.run(streams, columns, rows) : run_ragged(streams, columns, rows);
   }
 
   ScalarType dtype_of(int operand) const { return formula.loop_dtype(operand, dtype); }
@@ -47,7 +47,7 @@ struct BoundLoop {
     for (int k = 1; k < operand_count; ++k) may &= streams[k].data != streams[0].data;
     return may;
   }
-  void run_ragged(const Stream* streams, int64_t count) const;
+  void run_ragged(const Stream* streams, int64_t columns, int64_t rows) const;
 };
 
 /// Evaluates a formula tile by tile on one thread. An operand that the loop cannot use where it

@@ -68,12 +68,12 @@ HWY_INLINE m::Vec<Lane<T>> normalized(m::Vec<Lane<T>> value) {
   return value;
 }
 
-/// Where a stream's elements are. One that repeats is spread over `room` and read with a step
-/// of zero, so that one loop serves every mix of tensors and numbers.
+/// Where the elements of a stream's row are. One that repeats is spread over `room` and read with a
+/// step of zero, so that one loop serves every mix of tensors and numbers.
 template <class T>
 struct Cursor {
-  HWY_INLINE Cursor(const Stream& stream, T* room)
-      : data(reinterpret_cast<const T*>(stream.data)), step(stream.repeats ? 0 : 1) {
+  HWY_INLINE Cursor(const Stream& stream, int64_t row, T* room)
+      : data(reinterpret_cast<const T*>(stream.row(row))), step(stream.repeats ? 0 : 1) {
     if (!stream.repeats) return;
     m::store(m::splat<T>(*data), room);
     data = room;
@@ -91,7 +91,8 @@ struct Cursor {
 /// Reads a tensor input as lanes.
 template <class T>
 struct Reader : Cursor<Lane<T>> {
-  HWY_INLINE Reader(const Stream& stream, Lane<T>* room) : Cursor<Lane<T>>(stream, room) {}
+  HWY_INLINE Reader(const Stream& stream, int64_t row, Lane<T>* room)
+      : Cursor<Lane<T>>(stream, row, room) {}
   HWY_INLINE m::Vec<Lane<T>> load(int64_t i) const { return normalized<T>(m::load(this->at(i))); }
 };
 
@@ -103,32 +104,36 @@ HWY_INLINE m::Vec<float> load_float16(const uint16_t* bits) {
 /// 16-bit floats widen as they are loaded. A stream that repeats holds a float already.
 template <class Format>
 struct Reader<tensel::detail::Float16<Format>> {
-  HWY_INLINE Reader(const Stream& given, float* /*room*/) : stream(given) {}
+  HWY_INLINE Reader(const Stream& stream, int64_t row, float* /*room*/)
+      : data(stream.row(row)), repeats(stream.repeats) {}
   HWY_INLINE m::Vec<float> load(int64_t i) const {
-    if (HWY_UNLIKELY(stream.repeats)) return m::splat(*reinterpret_cast<const float*>(stream.data));
-    return load_float16<tensel::detail::Float16<Format>>(
-        reinterpret_cast<const uint16_t*>(stream.data) + i);
+    if (HWY_UNLIKELY(repeats)) return m::splat(*reinterpret_cast<const float*>(data));
+    return load_float16<tensel::detail::Float16<Format>>(reinterpret_cast<const uint16_t*>(data) +
+                                                         i);
   }
 
-  Stream stream;
+  const char* data;
+  bool repeats;
 };
 
 template <class T>
 struct Reader<AsBits<T>> : Cursor<uint16_t> {
-  HWY_INLINE Reader(const Stream& stream, uint16_t* room) : Cursor(narrowed(stream, room), room) {}
+  HWY_INLINE Reader(const Stream& stream, int64_t row, uint16_t* room)
+      : Cursor(narrowed(stream, row, room), 0, room) {}
   HWY_INLINE m::Float16Bits load(int64_t i) const { return {m::load(at(i))}; }
 
  private:
-  static HWY_INLINE Stream narrowed(const Stream& stream, uint16_t* room) {
-    if (!stream.repeats) return stream;
-    *room = T(*reinterpret_cast<const float*>(stream.data)).x;
+  static HWY_INLINE Stream narrowed(const Stream& stream, int64_t row, uint16_t* room) {
+    if (!stream.repeats) return {stream.row(row), false};
+    *room = T(*reinterpret_cast<const float*>(stream.row(row))).x;
     return {reinterpret_cast<char*>(room), true};
   }
 };
 
 template <class L>
 struct MaskReader : Cursor<uint8_t> {
-  HWY_INLINE MaskReader(const Stream& stream, uint8_t* room) : Cursor(stream, room) {}
+  HWY_INLINE MaskReader(const Stream& stream, int64_t row, uint8_t* room)
+      : Cursor(stream, row, room) {}
   HWY_INLINE m::Mask<L> load(int64_t i) const { return m::load_mask<L>(at(i)); }
 };
 
@@ -136,8 +141,8 @@ template <class T>
 struct Writer {
   using Stored = std::conditional_t<is_float16_v<T>, uint16_t, Lane<T>>;
 
-  HWY_INLINE explicit Writer(const Stream& stream)
-      : data(reinterpret_cast<Stored*>(stream.data)), bypasses_cache(stream.bypasses_cache) {}
+  HWY_INLINE Writer(const Stream& stream, int64_t row)
+      : data(reinterpret_cast<Stored*>(stream.row(row))), bypasses_cache(stream.bypasses_cache) {}
   HWY_INLINE void store(m::Float16Bits value, int64_t i) const { store(value.bits, i); }
   HWY_INLINE void store(m::Vec<Lane<T>> value, int64_t i) const {
     if constexpr (is_float16_v<T>) {
@@ -155,8 +160,8 @@ struct Writer {
 
 template <class L>
 struct MaskWriter {
-  HWY_INLINE explicit MaskWriter(const Stream& stream)
-      : data(reinterpret_cast<uint8_t*>(stream.data)) {}
+  HWY_INLINE MaskWriter(const Stream& stream, int64_t row)
+      : data(reinterpret_cast<uint8_t*>(stream.row(row))) {}
   HWY_INLINE void store(m::Mask<L> mask, int64_t i) const { m::store_mask<L>(mask, data + i); }
 
   uint8_t* data;

@@ -14,6 +14,8 @@ namespace {
 
 /// Work is split along the reduced dimensions when there are fewer pieces than this without.
 constexpr int64_t kEnoughPieces = 64;
+/// Few enough that adding them one after another loses little accuracy.
+constexpr int64_t kFoldedRows = 16;
 
 /// How elements become partial totals.
 struct Reading {
@@ -40,6 +42,8 @@ struct Layout {
   bool folds_rows;  ///< Whether columns are the reduced dimension; otherwise rows are.
   bool buffered;
   Reading reading;
+  /// If above 1, so many short rows that follow one another are folded as one long row.
+  int64_t joined_rows;
 
   int64_t kept_dim() const { return folds_rows ? tiling.row_dim : tiling.column_dim; }
 };
@@ -81,6 +85,17 @@ Layout choose_layout(IterationPlan& plan, const DeclaredReduction& reduction, Sc
   }
   const int64_t kept_size = plan.sizes[kept];
   const int64_t reduced_size = plan.sizes[reduced];
+  const Reading& reading = layout.reading = choose_reading(reduction, plan);
+  const int64_t width = element_size(reading.dtype);
+  const bool is_ready = !reading.maps && plan.dtypes[1] == reading.dtype;
+  const int64_t joined = kept_size <= 16 ? 32 : 8;
+  if (is_ready && 1 < kept_size && kept_size < 2 * kLongRow && reduced_size >= 4 * joined &&
+      plan.strides[1][kept] == width && plan.strides[1][reduced] == kept_size * width) {
+    layout.joined_rows = joined;
+    layout.tiling = {kept, reduced, kept_size, std::min(reduced_size, 2 * kFoldedRows * joined)};
+    return layout;
+  }
+
   // Follow memory unless the inner dimension is so short that transposing the tile is cheaper.
   constexpr int64_t kShort = 12;
   layout.folds_rows = reduced < kept ? reduced_size > kShort || kept_size < kShort
@@ -88,15 +103,10 @@ Layout choose_layout(IterationPlan& plan, const DeclaredReduction& reduction, Sc
   const int64_t column_dim = layout.folds_rows ? reduced : kept;
   const int64_t row_dim = layout.folds_rows ? kept : reduced;
 
-  const Reading& reading = layout.reading = choose_reading(reduction, plan);
-  const int64_t width = element_size(reading.dtype);
-  layout.buffered =
-      reading.maps || plan.dtypes[1] != reading.dtype || plan.strides[1][column_dim] != width;
+  layout.buffered = !is_ready || plan.strides[1][column_dim] != width;
   const bool whole_rows = layout.folds_rows && !layout.buffered;
   const int64_t capacity = whole_rows ? 8 * kBlockBytes / width : block_capacity(plan, dtype);
   const int64_t row_count = plan.sizes[row_dim];
-  // Few enough that adding them one after another loses little accuracy.
-  constexpr int64_t kFoldedRows = 16;
   int64_t least_rows = layout.buffered ? std::min(row_count, kFoldedRows) : 1;
   if (layout.folds_rows && plan.strides[1][column_dim] <= plan.strides[1][row_dim]) least_rows = 1;
   const int64_t columns = std::min(plan.sizes[column_dim], capacity / least_rows / 64 * 64);
@@ -148,6 +158,7 @@ class Reducer {
           int64_t most_tiles)
       : plan_(plan),
         layout_(layout),
+        fold_(fold),
         cascade_(fold, layout.tiling.step(layout.kept_dim()) * element_size(plan.dtypes[0]),
                  most_tiles) {
     if (map != nullptr) evaluator_.emplace(*map);
@@ -161,15 +172,28 @@ class Reducer {
       const int64_t columns = layout_.folds_rows ? reduced.columns() : totals;
       const int64_t rows = layout_.folds_rows ? totals : reduced.rows();
       const Tile tile = read(kept, reduced, columns, rows);
-      const Fold& fold = layout_.reading.fold;
-      (layout_.folds_rows ? fold.each_row : fold.each_column)(cascade_.next_row(), tile.data,
-                                                              tile.row_stride, columns, rows);
+      fold(cascade_.next_row(), tile, columns, rows);
       cascade_.push(totals);
     }
     return cascade_.finish(totals);
   }
 
  private:
+  void fold(char* totals, const Tile& tile, int64_t columns, int64_t rows) {
+    const Fold& first = layout_.reading.fold;
+    const int64_t joined = layout_.joined_rows;
+    if (joined <= 1) {
+      const auto loop = layout_.folds_rows ? first.each_row : first.each_column;
+      return loop(totals, tile.data, tile.row_stride, columns, rows);
+    }
+    const int64_t row_bytes = columns * element_size(plan_.dtypes[0]);
+    const int64_t left_over = rows % joined;
+    first.each_column(block_, tile.data, joined * tile.row_stride, joined * columns, rows / joined);
+    first.each_column(block_ + joined * row_bytes, tile.data + (rows - left_over) * tile.row_stride,
+                      tile.row_stride, columns, left_over);
+    fold_.each_column(totals, block_, row_bytes, columns, joined + 1);
+  }
+
   Tile read(const TileWalk& kept, const TileWalk& reduced, int64_t columns, int64_t rows) {
     TypedTile tiles[kMaxOperands];
     tiles[0] = TypedTile::packed(block_, layout_.reading.dtype, columns);
@@ -185,6 +209,7 @@ class Reducer {
 
   const IterationPlan& plan_;
   const Layout& layout_;
+  const Fold& fold_;
   Cascade cascade_;
   std::optional<Evaluator> evaluator_;
   alignas(kAlignment) char block_[kBlockBytes];

@@ -99,7 +99,7 @@ void evaluate(const BoundLoop& loop, const IterationPlan& plan, const Walk& walk
     std::memset(rooms[k].bytes + walk.count() * element_size(dtype), kOrdinaryByte, kWidestVector);
     walk.read(k, rooms[k], dtype);
   }
-  loop.loop.run(streams, (walk.count() + loop.loop.lanes - 1) & -loop.loop.lanes);
+  loop.loop.run(streams, (walk.count() + loop.loop.lanes - 1) & -loop.loop.lanes, 1);
 }
 
 }  // namespace

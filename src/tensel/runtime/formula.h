@@ -12,22 +12,25 @@ struct IterationPlan;
 
 namespace cpu {
 
-/// One operand of an inner loop: contiguous elements, or one element for every position.
+/// One operand of an inner loop. Each row has contiguous elements, or one for every position.
 struct Stream {
   Stream() = default;
-  Stream(char* data, bool repeats, bool bypasses_cache = false)
-      : data(data), repeats(repeats), bypasses_cache(bypasses_cache) {}
+  Stream(char* data, bool repeats, int64_t row_stride = 0)
+      : data(data), row_stride(row_stride), repeats(repeats), bypasses_cache(false) {}
+
+  char* row(int64_t r) const { return data + r * row_stride; }
 
   char* data;
+  int64_t row_stride;
   bool repeats;
-  /// For a result that is aligned to cache lines: whether the loop may write it around the cache.
+  /// For a result whose rows are aligned to cache lines: whether it may go around the cache.
   bool bypasses_cache;
 };
 
-/// A formula's inner loop for one dtype. `count` is at least `lanes`. Unless it is a multiple,
+/// A formula's inner loop for one dtype. `columns` is at least `lanes`. Unless it is a multiple,
 /// some elements are computed twice, so no result may replace an input or bypass the cache.
 struct Loop {
-  void (*run)(const Stream* streams, int64_t count);
+  void (*run)(const Stream* streams, int64_t columns, int64_t rows);
   int64_t lanes;
 };
 
