@@ -62,7 +62,7 @@ def time_sweep(args: argparse.Namespace) -> list[Row]:
 
     def row(work: str, peer: str, is_tiny: bool, *libraries: str) -> Row:
         cases = {
-            f"{t['operator']} {t['label']}": Times(
+            f"{t['operator']} {t['label']}".strip(): Times(
                 1e9 * min(t[name] for name in libraries if t[name]), 1e9 * t["tensel"]
             )
             for t in timings

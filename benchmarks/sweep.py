@@ -33,6 +33,7 @@ SPELLINGS = {
     "embedding": "nn.functional.embedding",
     "log_sigmoid": "nn.functional.logsigmoid",
     "linalg_vector_norm": "linalg.vector_norm",
+    "unfold": "Tensor.unfold",
     "mT": "Tensor.mT.__get__",
     "_unique2": "unique",
     "unique_dim": "unique",
