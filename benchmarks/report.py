@@ -142,7 +142,7 @@ def tables(rows: Sequence[Row], folder: Path) -> dict[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--libtorch", type=Path, required=True, help="holds include/ and lib/")
-    parser.add_argument("--build", type=Path, default=ROOT / "build", help="tensel's build folder")
+    parser.add_argument("--build", type=Path, default=ROOT / "build-report", help="a build folder")
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--seed", type=int, default=1000, help="for the sweep; tune with others")
     parser.add_argument("--write", action="store_true", help="also update the docs")
