@@ -114,7 +114,7 @@ void require_same_memory(const Tensor& tensor, const Tensor& twin,
   const auto is_same = [&](const Tensor& other) {
     return std::memcmp(storage.data(), other.storage().data(), bytes) == 0;
   };
-  if (is_same(twin)) return;
+  if (bytes == 0 || is_same(twin)) return;
   FUZZ_REQUIRE(!storage.is_read_only(), "the read-only memory of ", name, " changed");
   // The old bytes with the targets' new elements over them must be the new bytes.
   const Tensor expected = empty({static_cast<int64_t>(storage.nbytes())}, kByte);

@@ -69,6 +69,7 @@ int64_t live_blocks() { return live; }
 
 Storage make_storage(int64_t bytes, Placement placement) {
   if (placement == Placement::Owned) return Storage(bytes, kByte);
+  if (bytes == 0) return {nullptr, 0, kByte};  // As an empty std::vector lends it.
   const int64_t page = sysconf(_SC_PAGESIZE);
   const int64_t usable = ceil_div(bytes, page) * page;
   void* start = mmap(nullptr, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

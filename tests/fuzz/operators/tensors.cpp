@@ -94,7 +94,8 @@ Storage draw_storage(int64_t bytes, Dice& dice) {
   Storage storage = make_storage(bytes, choice < 70   ? Placement::Owned
                                         : choice < 94 ? Placement::BeforeGuardPage
                                                       : Placement::AfterGuardPage);
-  std::memset(storage.data(), 0xff, bytes);  // NaN, for a kernel that reads between the elements.
+  // NaN, for a kernel that reads between the elements.
+  if (bytes > 0) std::memset(storage.data(), 0xff, bytes);
   return storage;
 }
 
