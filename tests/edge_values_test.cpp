@@ -82,6 +82,12 @@ TEST(Nan, IsTheFirstExtremeAndSortsLast) {
   }
 }
 
+TEST(Nan, InAWeightReachesOnlyTheOutputsOfItsTap) {
+  const Tensor result =
+      conv_transpose1d(ones({1, 1, 600}, kDouble), tensor({2.0, 3.0, kNan}).view({1, 1, 3}));
+  EXPECT_TRUE(holds(result.slice(2, 0, 3), {1, 1, 3}, {2, 5, kNan}));
+}
+
 TEST(Nan, SurvivesClamping) {
   for (const ScalarType dtype : kFloats) {
     const Tensor t = of(dtype, {kNan, 5, -5});

@@ -1,5 +1,7 @@
 #include "tensel/ops/composite/convolution.h"
 
+#include <cmath>
+
 #include "tensel/shape/window.h"
 
 namespace tensel::composite {
@@ -66,6 +68,12 @@ Tensor convolve_mirrored(const Tensor& input, const Tensor& weight, const Tensor
   return internal::convolve(input, mirrored.contiguous(), bias, window.packed(), groups);
 }
 
+/// Only then do the zeros that mirroring pads the input with add nothing.
+bool is_finite(const Tensor& weight) {
+  return !weight.is_floating_point() ||
+         std::isfinite(weight.sum(math_dtype(weight.dtype())).item<double>());
+}
+
 Tensor transposed_convolution(const Tensor& input, const Tensor& weight, const Tensor& bias,
                               int64_t rank, IntList stride, IntList padding, IntList output_padding,
                               int64_t groups, IntList dilation) {
@@ -82,7 +90,8 @@ Tensor transposed_convolution(const Tensor& input, const Tensor& weight, const T
                  " leaves nothing of an output of ", full);
     axis.output = std::exchange(axis.input, full - 2 * axis.padding);
   }
-  if (input.numel() / 256 >= weight.size(0) && weight.numel() > 0 && weight.is_contiguous()) {
+  if (input.numel() / 256 >= weight.size(0) && weight.numel() > 0 && weight.is_contiguous() &&
+      is_finite(weight)) {
     if (Tensor result = convolve_mirrored(input, weight, bias, window, groups); result.defined())
       return result;
   }
