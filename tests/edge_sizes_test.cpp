@@ -55,6 +55,11 @@ TEST(Empty, HasNoNormOfNegativeOrder) {
   EXPECT_TRUE(holds(empty({0}).norm(3), {}, {0}));
 }
 
+TEST(Empty, MayBorrowANullPointer) {
+  const Tensor points = from_blob(nullptr, {2, 1, 0});
+  EXPECT_TRUE(holds(cdist(points, points), {2, 1, 1}, {0, 0}));
+}
+
 TEST(Empty, ProductsWithAnEmptyInnerDimensionAreZero) {
   for (const ScalarType dtype : {kInt, kLong, kHalf, kBFloat16, kFloat, kDouble}) {
     const Tensor a = ones({2, 0}, dtype), b = ones({0, 3}, dtype), none = ones({0}, dtype);

@@ -64,6 +64,8 @@ StorageImpl* StorageImpl::borrow(void* data, size_t nbytes, Device device, Delet
       StorageImpl(static_cast<char*>(data), nbytes, device, sizeof(StorageImpl));
   storage->ownership_ = Ownership::Borrowed;
   storage->deleter_ = deleter;
+  // Kernels may add strides to an empty tensor's address, which must then not be null.
+  if (data == nullptr && device.is_cpu()) storage->data_ = reinterpret_cast<char*>(storage + 1);
   return storage;
 }
 
