@@ -11,6 +11,10 @@ if(TENSEL_NATIVE)
   target_compile_definitions(tensel_kernel_options INTERFACE TENSEL_NATIVE)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND kernel_flags -msse4.2)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+  # Highway 1.0.3 marks its functions so, and GCC cannot inline them into implicit constructors
+  # otherwise. No kernel uses a cryptographic instruction.
+  list(APPEND kernel_flags -march=armv8-a+crypto)
 endif()
 target_compile_options(tensel_kernel_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${kernel_flags}>")
 target_link_libraries(tensel_kernel_options INTERFACE hwy::hwy)
