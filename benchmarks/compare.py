@@ -57,8 +57,13 @@ def build(folder: Path, libtorch: Path, targets: list[str], options: Sequence[st
             sys.exit(f"{(done.stdout + done.stderr)[-4000:]}\nthe benchmarks do not build")
 
 
+def native_blas_environment() -> dict[str, str]:
+    """This process's, less the settings that keep OpenBLAS from its native kernel."""
+    return {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
+
+
 def run(program: Path, threads: int, only: str, settings: dict[str, str]) -> dict[str, Result]:
-    env = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")} | settings
+    env = native_blas_environment() | settings
     done = subprocess.run([program, str(threads), only], env=env, stdout=subprocess.PIPE, text=True)
     rows = (line.split("\t") for line in done.stdout.splitlines())
     return {name: Result(float(time), float(checksum)) for name, time, checksum in rows}

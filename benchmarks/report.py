@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import chart
-from compare import ROOT, Times, build, compare, run
+from compare import ROOT, Times, build, compare, native_blas_environment, run
 
 THREADS = (1, 2)
 PAGE = ROOT / "docs/performance.md"
@@ -78,7 +78,7 @@ def time_sweep(args: argparse.Namespace) -> list[Row]:
 
 
 def time_products(folder: Path) -> Row:
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
+    environment = native_blas_environment()
     output = subprocess.check_output([folder / "benchmarks/bench_gemm"], env=environment, text=True)
     lines = re.findall(r"^(.+?) +([\d.]+) us .* ([\d.]+)x$", output, re.MULTILINE)
     cases = {name: Times(1e3 * float(us) * float(x), 1e3 * float(us)) for name, us, x in lines}

@@ -156,14 +156,14 @@ def time_operator(operator: Declared, size: str) -> Timing | None:
     return None
 
 
-def time_layer(case: layer_cases.Case, family: str) -> Timing | None:
+def time_layer(case: layer_cases.Case) -> Timing | None:
     calls: list[Call] = [partial(case.call(m), *case.arguments(m)) for m in (torch, tensel)]
     try:
         calls[0]()
     except (RuntimeError, NotImplementedError):
         return None
     label = case.label.removeprefix(case.operator).strip()
-    return Timing(case.operator, family, case.size, label, *best_seconds(calls, case.size))
+    return Timing(case.operator, "layers", case.size, label, *best_seconds(calls, case.size))
 
 
 def sweep(args: argparse.Namespace) -> Iterator[Timing | None]:
@@ -179,7 +179,7 @@ def sweep(args: argparse.Namespace) -> Iterator[Timing | None]:
                 yield time_operator(operator, size)
     for case in layer_cases.cases():
         if case.size in args.sizes and is_wanted(case.operator, "layers"):
-            yield time_layer(case, "layers")
+            yield time_layer(case)
 
 
 def summary(name: str, ratios: list[float]) -> str:

@@ -37,10 +37,10 @@ def _constant_mask(leaf: Leaf) -> str | None:
         ("const auto t0 = m::eq(x0, x0);",): "true",
         ("const auto t0 = m::ne(x0, x0);",): "false",
     }
-    is_lone = [a.type for a in leaf.inputs] == ["Tensor"] and [r.cpp for r in leaf.results] == [
-        "t0"
-    ]
-    return answers.get(leaf.statements) if is_lone and "floating" not in leaf.categories else None
+    has_lone_input = [argument.type for argument in leaf.inputs] == ["Tensor"]
+    returns_it = [result.cpp for result in leaf.results] == ["t0"]
+    applies = has_lone_input and returns_it and "floating" not in leaf.categories
+    return answers.get(leaf.statements) if applies else None
 
 
 def _identity(code: Code, categories: frozenset[str]) -> str:

@@ -26,7 +26,7 @@ bool holds_from_front(const Tensor& a, const Tensor& b,
          test(a.slice(outer, cut), b.slice(outer, cut));
 }
 
-/// Reduces with `fold`, which stops at the first element that is not `identity`.
+/// Reduces with `fold`. A large whole tensor stops at the first part that does not give `identity`.
 Tensor decide(const Tensor& self, DimSet dim, bool keepdim, bool identity,
               Tensor (*fold)(const Tensor&, IntList, bool, std::optional<ScalarType>)) {
   const DimVector dims = dim.list();
