@@ -8,7 +8,7 @@ import ast
 import copy
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from codegen.errors import DeclarationError, unknown
 from codegen.library import Library
@@ -47,14 +47,38 @@ class Value:
 
 
 @dataclass(frozen=True)
+class Step:
+    """Names a primitive's result or, without a primitive, a constant. It prints as C++."""
+
+    name: str
+    primitive: str | None
+    operands: tuple[str, ...] = ()
+    constant: str = ""
+
+    @property
+    def expression(self) -> str:
+        if self.primitive is None:
+            return f"m::splat<L>({self.constant})"
+        return f"m::{self.primitive}({', '.join(self.operands)})"
+
+    def __str__(self) -> str:
+        return f"const auto {self.name} = {self.expression};"
+
+
+@dataclass(frozen=True)
 class Leaf:
     """One inner loop. It reads its n-th input as `x<n>` and computes in lanes of type `L`."""
 
     inputs: tuple[Argument, ...]
-    statements: tuple[str, ...]
+    steps: tuple[Step, ...]
     results: tuple[Value, ...]
     categories: frozenset[str]
     divisors: tuple[Argument, ...]  # The inputs that integers are divided by.
+
+    def is_just(self, primitive: str, *operands: str) -> bool:
+        """Whether its one result is one call of a primitive on inputs."""
+        returns_it = [result.cpp for result in self.results] == ["t0"]
+        return returns_it and self.steps == (Step("t0", primitive, operands),)
 
 
 @dataclass(frozen=True)
@@ -88,7 +112,7 @@ class _Builder:
     facts: Mapping[str, bool]
     inputs: list[Argument]
     divisors: list[Argument] = field(default_factory=list)
-    names: dict[str, str] = field(default_factory=dict)  # Expression -> its variable.
+    steps: dict[Step, Step] = field(default_factory=dict)  # From the same step without its name.
     compiled: dict[tuple[int, int], Value] = field(default_factory=dict)
     scopes: list[Scope] = field(default_factory=list)  # Kept alive, as `compiled` uses their ids.
 
@@ -123,19 +147,20 @@ class _Builder:
             raise _UndecidedError(condition)
         return self.facts[condition]
 
-    def bind(self, expression: str, is_mask: bool = False) -> Value:
-        return Value(self.names.setdefault(expression, f"t{len(self.names)}"), is_mask)
+    def bind(self, primitive: str | None, *operands: str, constant: str = "") -> str:
+        step = Step("", primitive, operands, constant)
+        return self.steps.setdefault(step, replace(step, name=f"t{len(self.steps)}")).name
 
     def constant(self, number: float) -> Value:
-        return self.bind(f"m::splat<L>({cpp_number(number)})")
+        return Value(self.bind(None, constant=cpp_number(number)))
 
     def coerce(self, value: Value, to_mask: bool) -> str:
         if value.is_mask == to_mask:
             return value.cpp
         zero = self.constant(0).cpp
         if to_mask:
-            return self.bind(f"m::ne({value.cpp}, {zero})").cpp
-        return self.bind(f"m::where({value.cpp}, {self.constant(1).cpp}, {zero})").cpp
+            return self.bind("ne", value.cpp, zero)
+        return self.bind("where", value.cpp, self.constant(1).cpp, zero)
 
     def require(self, categories: frozenset[str], what: str, node: ast.AST, scope: Scope) -> None:
         if not self.categories <= categories:
@@ -153,12 +178,12 @@ class _Builder:
             raise DeclarationError(scope.code.locate(node), "^ needs integers; a power is **")
         self.require(primitive.categories, f"'{ast.unparse(node)}'", node, scope)
         if name in _DIVISIONS and self.categories != {"floating"}:
-            if self.names.get(f"m::splat<L>({cpp_number(0)})") == values[1].cpp:
+            if Step(values[1].cpp, None, constant=cpp_number(0)) in self.steps.values():
                 raise DeclarationError(scope.code.locate(node), "integer division by zero")
             self.divisors += [a for i, a in enumerate(self.inputs) if values[1].cpp == f"x{i}"]
         kinds = zip(values, primitive.arguments, strict=True)
         arguments = [self.coerce(value, kind == "m") for value, kind in kinds]
-        return self.bind(f"m::{name}({', '.join(arguments)})", primitive.gives_mask)
+        return Value(self.bind(name, *arguments), primitive.gives_mask)
 
     def number(self, number: float, node: ast.AST, scope: Scope) -> Value:
         if isinstance(number, int) and number >= 2**63:
@@ -318,6 +343,5 @@ def compile_formula(
             known = {**facts, question.condition: answer}
             outcomes.append(compile_formula(code, signature, narrowed, library, known))
         return Branch(question.condition, *outcomes)
-    statements = tuple(f"const auto {name} = {text};" for text, name in builder.names.items())
     divisors = tuple(dict.fromkeys(builder.divisors))
-    return Leaf(tuple(builder.inputs), statements, results, categories, divisors)
+    return Leaf(tuple(builder.inputs), tuple(builder.steps.values()), results, categories, divisors)

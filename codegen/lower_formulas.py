@@ -33,14 +33,11 @@ def _with_arguments(op: Operator, *names: str, others: tuple[Argument, ...] = ()
 
 def _constant_mask(leaf: Leaf) -> str | None:
     """The answer, in C++, if the formula compares an integer with itself."""
-    answers: dict[tuple[str, ...], str] = {
-        ("const auto t0 = m::eq(x0, x0);",): "true",
-        ("const auto t0 = m::ne(x0, x0);",): "false",
-    }
-    has_lone_input = [argument.type for argument in leaf.inputs] == ["Tensor"]
-    returns_it = [result.cpp for result in leaf.results] == ["t0"]
-    applies = has_lone_input and returns_it and "floating" not in leaf.categories
-    return answers.get(leaf.statements) if applies else None
+    if [argument.type for argument in leaf.inputs] != ["Tensor"] or "floating" in leaf.categories:
+        return None
+    if leaf.is_just("eq", "x0", "x0"):
+        return "true"
+    return "false" if leaf.is_just("ne", "x0", "x0") else None
 
 
 def _identity(code: Code, categories: frozenset[str]) -> str:
@@ -91,7 +88,7 @@ class KernelPool:
             cause = f"a formula has at most {_MOST_OPERANDS} inputs and results together"
             raise DeclarationError(op.location, cause)
         roles = tuple(map(_role, leaf.inputs))
-        key = Loop("", roles, leaf.statements, leaf.results, op.wraps_numbers)
+        key = Loop("", roles, leaf.steps, leaf.results, op.wraps_numbers)
         loop = self.loops.get(key) or replace(key, symbol=self._symbol(op))
         self.loops[key] = replace(
             loop,
@@ -105,9 +102,9 @@ class KernelPool:
     ) -> str:
         leaf = self._single(reduce.combine, _with_arguments(op, "a", "b"), categories)
         identity = _identity(reduce.identity, categories)
-        key = Fold("", identity, leaf.statements, leaf.results[0].cpp, frozenset())
+        key = Fold("", identity, leaf.steps, leaf.results[0].cpp, frozenset())
         if first:
-            key = replace(key, map_statements=first.statements, map_result=first.results[0].cpp)
+            key = replace(key, map_steps=first.steps, map_result=first.results[0].cpp)
         fold = self.folds.get(key) or replace(key, symbol=self._symbol(op))
         self.folds[key] = replace(fold, categories=fold.categories | categories)
         return fold.symbol
@@ -199,7 +196,7 @@ class KernelPool:
                 map_symbol,
                 finish_symbol,
                 reduce.needs_elements,
-                is_sum=combine.statements == ("const auto t0 = m::add(x0, x1);",),
+                is_sum=combine.is_just("add", "x0", "x1"),
             )
         )
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from codegen.formula import Value
+from codegen.formula import Step, Value
 from codegen.model import Operator
 from codegen.primitives import CHEAP_PRIMITIVES, SIGN_PRIMITIVES
-from codegen.stages import Schedule, primitive_of, schedule
+from codegen.stages import Schedule, schedule
 
 _TENSOR_TYPES = ("const Tensor&", "const std::optional<Tensor>&", "const Operand&", "TensorList")
 
@@ -51,7 +51,7 @@ class Loop:
 
     symbol: str
     inputs: tuple[str, ...]
-    statements: tuple[str, ...]
+    steps: tuple[Step, ...]
     results: tuple[Value, ...]
     wraps_numbers: bool
     categories: frozenset[str] = frozenset()
@@ -59,12 +59,12 @@ class Loop:
 
     @property
     def schedule(self) -> Schedule:
-        return schedule(self.inputs, self.statements, self.results)
+        return schedule(self.inputs, self.steps, self.results)
 
     @property
     def float16_mode(self) -> str:
         """How 16-bit floats reach the loop: an enumerator of cpu::Float16Mode."""
-        calls = [primitive_of(statement) for statement in self.statements]
+        calls = [step.primitive for step in self.steps]
         if not self.runs_alone:
             return "Buffered"
         gives_mask = any(result.is_mask for result in self.results)
@@ -86,11 +86,11 @@ class Fold:
 
     symbol: str
     identity: str
-    statements: tuple[str, ...]
+    steps: tuple[Step, ...]
     result: str
     categories: frozenset[str]
     # What each element `x0` becomes first.
-    map_statements: tuple[str, ...] = ()
+    map_steps: tuple[Step, ...] = ()
     map_result: str = "x0"
 
 
