@@ -32,6 +32,13 @@ target_include_directories(tensel PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # -O2 builds in much less time than -O3, and the loops that matter are vectorised by hand.
 target_compile_options(tensel PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-fno-semantic-interposition;$<$<NOT:$<CONFIG:Debug>>:-O2>>")
+# Parsing these again for each file would be a quarter of the build.
+set(common_headers algorithm array atomic cmath limits numbers optional string tuple vector)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND common_headers immintrin.h)
+endif()
+list(TRANSFORM common_headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+target_precompile_headers(tensel PRIVATE ${common_headers})
 target_link_libraries(tensel PRIVATE tensel_kernel_options OpenMP::OpenMP_CXX Threads::Threads)
 find_package(nlohmann_json 3.10 REQUIRED)
 target_link_libraries(tensel PRIVATE PkgConfig::tensel_zip $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
