@@ -69,6 +69,9 @@ TEST_F(Mistake, OfDtype) {
 TEST_F(Mistake, OfAnotherKind) {
   const Tensor unset;
   EXPECT_MESSAGE(a * unset, "mul", "other: undefined");
+  EXPECT_MESSAGE((a + 1) * unset, "mul", "other: undefined");
+  EXPECT_MESSAGE(Tensor() + a, "add", "self: undefined");
+  EXPECT_MESSAGE(Tensor() / 2, "div", "self: undefined");
   EXPECT_MESSAGE(a[0].expand({2, 3}).add_(1), "add_", "stride [0, 1]", "clone()");
   EXPECT_MESSAGE(arange(0, 5, 0), "arange", "step", "not 0");
   EXPECT_MESSAGE(zeros({1 << 20, 1 << 20}), "zeros", "4398046511104 bytes");

@@ -12,22 +12,26 @@ namespace tensel {
   inline Tensor operator op(const Tensor& a, const Scalar& y) { return name(a, y); } \
   inline Tensor operator op(const Scalar& x, const Tensor& b) { return reversed; }
 
-// A temporary operand lends its memory to the result.
+// A temporary operand lends its memory to the result. An undefined one is left to the plain
+// function, whose error names the operator.
 #define TENSEL_ARITHMETIC_OPERATOR(op, name, reversed)                                      \
   inline Tensor operator op(Tensor&& a, Tensor&& b) {                                       \
+    if (!a.defined() || !b.defined()) return name(a, b);                                    \
     return internal::name(Operand::expiring(a), Operand::expiring(b));                      \
   }                                                                                         \
   inline Tensor operator op(Tensor&& a, const Tensor& b) {                                  \
+    if (!a.defined() || !b.defined()) return name(a, b);                                    \
     return internal::name(Operand::expiring(a), b);                                         \
   }                                                                                         \
   inline Tensor operator op(Tensor&& a, const Scalar& y) {                                  \
-    return internal::name(Operand::expiring(a), y);                                         \
+    return a.defined() ? internal::name(Operand::expiring(a), y) : name(a, y);              \
   }                                                                                         \
   inline Tensor operator op(const Tensor& a, Tensor&& b) {                                  \
+    if (!a.defined() || !b.defined()) return name(a, b);                                    \
     return internal::name(a, Operand::expiring(b));                                         \
   }                                                                                         \
   inline Tensor operator op(const Scalar& x, Tensor&& b) {                                  \
-    return internal::name(x, Operand::expiring(b));                                         \
+    return b.defined() ? internal::name(x, Operand::expiring(b)) : (reversed);              \
   }                                                                                         \
   TENSEL_BINARY_OPERATOR(op, name, reversed)                                                \
   inline Tensor& operator op##=(const Tensor& a, const Tensor& b) { return name##_(a, b); } \
