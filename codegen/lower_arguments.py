@@ -124,15 +124,10 @@ def _whole_reduction_check(op: Operator) -> list[str]:
 
 
 def _readable_checks(op: Operator) -> list[str]:
-    """An expanded view may have so many elements that a kernel's sizes in bytes would overflow."""
     if not isinstance(op.body, Kernel) or op.signature.of_type("IndexTensor", "TensorList"):
         return []
-    return [
-        f"TENSEL_CHECK({a.name}.numel() <= int64_t{{1}} << 48, "
-        f'{a.name}.numel(), " elements are too many to read");'
-        for a in op.signature.arguments
-        if a.type == "Tensor"
-    ]
+    tensors = [a.name for a in op.signature.arguments if a.type == "Tensor"]
+    return [f"dispatch::check_readable({name});" for name in tensors]
 
 
 def checks(op: Operator, rest: list[str]) -> list[str]:

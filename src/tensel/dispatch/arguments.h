@@ -40,6 +40,12 @@ inline void check_mask(const char* name, const TensorBase& mask) {
   TENSEL_CHECK(mask.dtype() == kBool, name, " must be a bool tensor, not ", mask.dtype());
 }
 
+/// An expanded view may have so many elements that a kernel's sizes in bytes would overflow.
+inline void check_readable(const TensorBase& tensor) {
+  TENSEL_CHECK(tensor.numel() <= int64_t{1} << 48, tensor.numel(),
+               " elements are too many to read");
+}
+
 /// Refuses a tensor that an operator cannot write: read-only, or overlapping itself.
 inline void check_target(const TensorBase& target) {
   target.check_writable();

@@ -1,9 +1,5 @@
 #include "tensel/dispatch/results.h"
 
-#include <vector>
-
-#include "tensel/core/function_ref.h"
-
 namespace tensel::dispatch {
 namespace {
 
@@ -40,37 +36,10 @@ TensorBase as_delivered(const Delivery& delivery) {
   return view;
 }
 
-/// The bytes from `first` on that a tensor's elements take.
-void visit_bytes(const TensorImpl& tensor, int64_t dim, int64_t first,
-                 FunctionRef<void(int64_t)> visit) {
-  const bool is_element = dim == tensor.dim();
-  for (int64_t i = 0; i < (is_element ? tensor.element_size() : tensor.size(dim)); ++i) {
-    is_element ? visit(first + i)
-               : visit_bytes(tensor, dim + 1,
-                             first + i * tensor.stride(dim) * tensor.element_size(), visit);
-  }
-}
-
-/// Refuses two outs that share a byte. Interleaved ones, such as two columns, do not.
 void check_disjoint(const Delivery& one, const Delivery& other) {
   if (!one.out.is_alias_of(other.out) && !may_overlap(one.out.impl(), other.out.impl())) return;
-  const TensorBase a = as_delivered(one);
-  const TensorBase b = as_delivered(other);
-  if (a.numel() == 0 || b.numel() == 0) return;
-  // In bytes from where a's storage starts, as an offset may lie past its present end.
-  const auto shift = static_cast<int64_t>(reinterpret_cast<uintptr_t>(b.storage().data()) -
-                                          reinterpret_cast<uintptr_t>(a.storage().data()));
-  const auto a_end = static_cast<int64_t>(a.impl().needed_bytes());
-  const auto b_end = checked_add(shift, static_cast<int64_t>(b.impl().needed_bytes()));
-  const int64_t a_first = a.storage_offset() * a.element_size();
-  const int64_t b_first = shift + b.storage_offset() * b.element_size();
-  if (a_end <= b_first || b_end <= a_first) return;
-  std::vector<bool> is_taken(a_end - a_first);
-  visit_bytes(a.impl(), 0, 0, [&](int64_t byte) { is_taken[byte] = true; });
-  visit_bytes(b.impl(), 0, b_first - a_first, [&](int64_t byte) {
-    TENSEL_CHECK(byte < 0 || byte >= std::ssize(is_taken) || !is_taken[byte],
-                 "the out tensors must not share memory");
-  });
+  TENSEL_CHECK(!share_a_byte(as_delivered(one).impl(), as_delivered(other).impl()),
+               "the out tensors must not share memory");
 }
 
 }  // namespace

@@ -16,6 +16,9 @@ inline bool may_overlap(const TensorImpl& a, const TensorImpl& b) {
   return gap < static_cast<uintptr_t>(extent * lower.element_size());
 }
 
+/// The exact answer, which is no for two columns of a matrix. It may visit every element.
+bool share_a_byte(const TensorImpl& a, const TensorImpl& b);
+
 /// Whether each element of one lies exactly on the same element of the other.
 inline bool coincide(const TensorImpl& a, const TensorImpl& b) {
   return &a == &b || (a.data() == b.data() && a.element_size() == b.element_size() &&
