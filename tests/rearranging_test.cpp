@@ -43,7 +43,7 @@ TEST(Roll, WrapsAround) {
 
 TEST(Triangle, MatchesAMask) {
   const std::vector<std::vector<int64_t>> shapes = {
-      {1, 3, 4}, {1001, 3, 3}, {3, 300, 170}, {2, 0, 3}};
+      {1, 3, 4}, {1001, 3, 3}, {3, 300, 170}, {2, 0, 3}, {2, 40001, 2}, {2, 2, 3001}, {1, 7, 1}};
   for (const std::vector<int64_t>& sizes : shapes) {
     const Tensor t = positions(sizes).to(kInt) + 1;
     const Tensor offsets = arange(sizes[2]) - arange(sizes[1]).view({-1, 1});
@@ -52,6 +52,8 @@ TEST(Triangle, MatchesAMask) {
       EXPECT_TRUE(t.triu(k).equal(t * (offsets >= k)));
       EXPECT_TRUE(t.mT().contiguous().mT().clone().triu_(k).equal(t * (offsets >= k)));
       EXPECT_TRUE(stack({t, t}, -1).select(-1, 0).tril_(k).equal(t * (offsets <= k)));
+      const Tensor batches = stack({t, t}, 1).mT().contiguous().mT().transpose(0, 1);
+      EXPECT_TRUE(batches.triu_(k).equal(stack({t, t}) * (offsets >= k)));
       EXPECT_TRUE(tril_indices(sizes[1], sizes[2], k).equal((offsets <= k).nonzero().t()));
       EXPECT_TRUE(triu_indices(sizes[1], sizes[2], k).equal((offsets >= k).nonzero().t()));
     }

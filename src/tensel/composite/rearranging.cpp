@@ -14,9 +14,14 @@ void keep_band(const Tensor& self, const std::optional<Tensor>& source, int64_t 
                int64_t highest) {
   lowest = std::clamp(lowest, -self.size(-2), self.size(-1));
   highest = std::clamp(highest, -self.size(-2), self.size(-1));
-  if (self.is_contiguous()) {
+  // The CPU follows any strides, which pays unless the matrices are small.
+  constexpr int64_t kSmallMatrix = 256;
+  const bool follows_strides =
+      self.is_cpu() &&
+      (self.dim() == 2 || self.size(-2) > kSmallMatrix / std::max<int64_t>(self.size(-1), 1));
+  if (self.is_contiguous() || (follows_strides && self.stride(-1) <= self.stride(-2))) {
     internal::keep_band_(self, source, lowest, highest);
-  } else if (const Tensor transposed = self.mT(); transposed.is_contiguous()) {
+  } else if (const Tensor transposed = self.mT(); follows_strides || transposed.is_contiguous()) {
     internal::keep_band_(transposed, std::nullopt, -highest, -lowest);
   } else {
     self.copy_(internal::keep_band_(self.contiguous(), std::nullopt, lowest, highest));
