@@ -19,10 +19,16 @@ operators:
     variants: [function, method, out]
     composite: frexp
 
-  - op: frexp_parts(Tensor self) -> (Tensor mantissa, Tensor exponent)
+  - op: exponents(Tensor self) -> Tensor
     internal: true
     dtypes: floating
-    formula: frexp_mantissa(self), frexp_exponent(self)
+    formula: frexp_exponent(self)
+
+  - op: mantissas(Tensor self) -> Tensor
+    internal: true
+    variants: [function, out]
+    dtypes: floating
+    formula: frexp_mantissa(self)
 
   - op: nextafter(Tensor self, Tensor other) -> Tensor
     doc: The neighbour of self in the direction of other.

@@ -14,8 +14,10 @@ double largest_finite(ScalarType dtype) {
 }  // namespace
 
 std::tuple<Tensor, Tensor> frexp(const Tensor& self) {
-  const auto [mantissa, exponent] = internal::frexp_parts(self);
-  return {mantissa, exponent.to(kInt)};
+  // The exponents pass through the mantissas' memory, so that there is no third tensor.
+  const Tensor floats = internal::exponents(self);
+  const Tensor exponent = floats.to(kInt);
+  return {internal::mantissas_out(floats, self), exponent};
 }
 
 Tensor nextafter(const Tensor& self, const Tensor& other) {

@@ -45,8 +45,12 @@ Tensor embedding(const Tensor& weight, const Tensor& indices, int64_t /*padding_
 
 Tensor take(const Tensor& self, const Tensor& index) {
   dispatch::device_of(self, index);
+  // Packing self takes less time and memory than working out so many coordinates.
+  constexpr int64_t kBytesPerPosition = 24;
+  const bool packs =
+      self.dim() > 1 && self.numel() / kBytesPerPosition <= index.numel() / self.element_size();
   AdvancedIndex advanced;
-  return advanced.read(advanced.add_flat(self, index.contiguous()));
+  return advanced.read(advanced.add_flat(packs ? self.contiguous() : self, index.contiguous()));
 }
 
 Tensor gather(const Tensor& self, int64_t dim, const Tensor& index, bool /*sparse_grad*/) try {

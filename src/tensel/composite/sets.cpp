@@ -34,13 +34,12 @@ Distinct runs_of(const Tensor& items, bool with_inverse, bool with_counts) {
     const Tensor inner = edges.narrow(0, 1, count - 1);
     items.dim() == 1 ? ne_out(inner, later, earlier) : inner.copy_(later.ne(earlier).any(1));
   }
-  const Tensor bounds = edges.nonzero().view({-1});
-  const Tensor starts = bounds.slice(0, 0, -1);
-  Distinct runs{items.index_select(0, starts), {}, {}};
-  if (with_counts) runs.counts = bounds.slice(0, 1) - starts;
+  const Tensor starts = edges.narrow(0, 0, count);
+  Distinct runs{items.index({starts}).contiguous(), {}, {}};
+  if (with_counts) runs.counts = edges.nonzero().view({-1}).diff();
   if (with_inverse) {
     edges[0].zero_();
-    runs.inverse = edges.narrow(0, 0, count).cumsum(0);
+    runs.inverse = starts.cumsum(0);
   }
   return runs;
 }

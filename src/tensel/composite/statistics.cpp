@@ -1,10 +1,12 @@
 #include "tensel/ops/composite/statistics.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "tensel/composite/operators.h"
 #include "tensel/core/visit_dtype.h"
 #include "tensel/ops/composite/moments.h"
+#include "tensel/runtime/parallel.h"
 #include "tensel/shape/promotion.h"
 
 namespace tensel::composite {
@@ -87,7 +89,21 @@ Tensor nanmean(const Tensor& self, DimSet dim, bool keepdim, std::optional<Scala
 Tensor trace(const Tensor& self) { return self.diagonal().sum(); }
 
 Tensor dist(const Tensor& self, const Tensor& other, const Scalar& p) {
-  return p.toDouble() == 2 ? internal::euclidean_distance(self, other) : (self - other).norm(p);
+  if (p.toDouble() == 2) return internal::euclidean_distance(self, other);
+  // The norm of the pieces' norms, so that the difference is never whole in memory.
+  const int64_t pieces = std::min<int64_t>(self.numel() / (8 * kGrainSize), 256);
+  const ScalarType dtype = result_type(self, other);
+  if (pieces < 2 || self.sizes() != other.sizes() || !self.is_cpu() || !is_floating(dtype)) {
+    return (self - other).norm(p);
+  }
+  const IntList sizes = self.sizes();
+  const int64_t longest = std::max_element(sizes.begin(), sizes.end()) - sizes.begin();
+  const int64_t dim = self.size(0) >= pieces ? 0 : longest;
+  std::vector<Tensor> norms;
+  std::ranges::transform(
+      self.chunk(pieces, dim), other.chunk(pieces, dim), std::back_inserter(norms),
+      [&](const Tensor& a, const Tensor& b) { return (a - b).norm(p, math_dtype(dtype)); });
+  return tensel::stack(norms).norm(p.toDouble() == 0 ? Scalar(1) : p).to(dtype);
 }
 
 Tensor linalg_vector_norm(const Tensor& self, const Scalar& ord, DimSet dim, bool keepdim,
