@@ -12,7 +12,7 @@ from codegen.formula import Step, Value
 from codegen.primitives import CHEAP_PRIMITIVES, PRIMITIVES
 
 _COMPARISONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
-_COMMONEST = _COMPARISONS | {"add", "sub", "mul", "fma", "neg", "abs", "maximum", "minimum"}
+_COMMONEST = _COMPARISONS | {"add", "sub", "mul", "fma", "maximum", "minimum"}
 _LONG_LATENCY = frozenset({"div", "sqrt"})
 
 
@@ -43,17 +43,18 @@ class Stage:
 class Schedule:
     invariants: tuple[Step, ...]  # They depend on no tensor.
     stages: tuple[Stage, ...]
+    is_short: bool  # Whether the loop's own instructions would be most of its work.
+
+    @property
+    def cost(self) -> int:
+        """Formula::cost, up to the most that splitting the work any finer could repay."""
+        steps = [step for stage in self.stages for step in stage.steps]
+        return min(1 + len(steps) // 6 + 2 * sum(map(_is_slow, steps)), 8)
 
     @property
     def is_slow(self) -> bool:
         """Whether so few loads are under way at once that the loop must fetch ahead."""
         return any(_is_slow(step) for stage in self.stages for step in stage.steps)
-
-    @property
-    def is_trivial(self) -> bool:
-        """Whether the loop's own instructions are most of its work."""
-        calls = [step.primitive for stage in self.stages for step in stage.steps]
-        return len(calls) == 1 and calls[0] in _COMMONEST
 
 
 def _is_slow(step: Step) -> bool:
@@ -121,4 +122,6 @@ def schedule(roles: Sequence[str], steps: Sequence[Step], results: Sequence[Valu
         loads = tuple(n for name, n in tensors.items() if name in uses)
         stages.insert(0, Stage(tuple(group), loads, tuple(takes), tuple(leaves)))
         wanted_later.update(takes)
-    return Schedule(tuple(invariants), tuple(stages))
+    is_one_step = len(results) == len(body) == 1 and "mask" not in roles
+    is_short = is_one_step and body[0].primitive in _COMMONEST
+    return Schedule(tuple(invariants), tuple(stages), is_short)

@@ -140,6 +140,25 @@ TEST(Pointwise, EveryLengthWritesItsElementsAndNoOthers) {
   });
 }
 
+TEST(Pointwise, RowsOfEveryLengthAreUpdatedInPlaceOnce) {
+  on_every_target([] {
+    for (const ScalarType dtype : {kByte, kHalf, kFloat, kDouble}) {
+      for (int64_t length = 1; length <= 2200; length += length < 70 ? 1 : 71) {
+        const Tensor whole = ones({3, length + 1}, dtype);
+        const Tensor rows = whole.narrow(1, 0, length);
+        const Tensor steps = arange(1, 4, dtype).view({3, 1});
+        rows.add_(steps).addcmul_(steps, rows);  // A short formula, then a longer one.
+        std::vector<double> expected;
+        for (const double value : {4, 9, 16}) {
+          expected.insert(expected.end(), length, value);
+          expected.push_back(1);
+        }
+        ASSERT_TRUE(holds(whole, {3, length + 1}, expected)) << dtype << " " << length;
+      }
+    }
+  });
+}
+
 TEST(Pointwise, EveryPairOfLayoutsAndMixOfDtypes) {
   // One tile; short rows; rows just long enough; more than a block; two short inner dimensions.
   const Sizes shapes[] = {{5, 7}, {750, 3}, {67, 33}, {2, 2100}, {130, 2, 3}, {3, 5, 4, 37}};

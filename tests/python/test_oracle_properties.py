@@ -1,5 +1,6 @@
 """Seeded random programs, judged by PyTorch: chains of views, and large calls in every layout."""
 
+import math
 import random
 
 import pytest
@@ -102,6 +103,7 @@ _POINTWISE = {
     "maximum": lambda t, a, b, c: t.maximum(a, b),
     "lt": lambda t, a, b, c: a < b,
     "where": lambda t, a, b, c: t.where(c > 0, a, b),
+    "addcmul": lambda t, a, b, c: t.addcmul(a.double(), b.double(), c.double()),
     "sigmoid": lambda t, a, b, c: t.sigmoid(a),
     "powers": lambda t, a, b, c: t.stack([a.float() ** power for power in (0, 1, 2, 3, -1, -2)]),
     "add a number": lambda t, a, b, c: a + 3,
@@ -112,6 +114,7 @@ _WRITING = {
     "contiguous": lambda t, a, b, c: a.contiguous(),
     "copy_": lambda t, a, b, c: a.copy_(b.clamp_min(0)),
     "fill_": lambda t, a, b, c: a.fill_(1),
+    "triu_": lambda t, a, b, c: a.triu_(1),
     "mul_": lambda t, a, b, c: a.mul_(b),
     "maximum_out": lambda t, a, b, c: t.maximum(b.expand_as(a), c, out=a),
 }
@@ -126,10 +129,12 @@ def _pointwise_cases(name, call):
             laid_out(rng, shape, dtypes[0]),
             *(broadcastable(rng, shape, d) for d in dtypes[1:]),
         ]
-        # PyTorch rounds a wider 0-dim operand to a 16-bit float first, and tensel does not.
+        # PyTorch rounds or wraps a 0-dim operand to the others' dtype first, and tensel does not.
         for each in args:
             if each.dim() == 0 and each.is_floating_point():
                 each.round_()
+            elif each.dim() == 0 and each.is_signed() and torch.uint8 in dtypes:
+                each.abs_()
         yield Case(name, "large", call, tuple(args), dtype=dtypes[0], elementwise=True)
 
 
@@ -180,6 +185,15 @@ def test_large_calls_on_any_thread_count(judge, name):
         tensel.set_num_threads(2)
         if not same_bits(case.call(tensel, *convert.to_tensel(case.args)), alone):
             pytest.fail(f"{case} depends on the thread count")
+    judge.conclude()
+
+
+def test_distances_taken_in_pieces(judge):
+    rng = random.Random(0)
+    for shape in [(600_001,), (3, 200_003), (911, 877)]:
+        a, b = (laid_out(rng, shape, torch.float64) for _ in range(2))
+        for p in (0, 1, 3, -1, math.inf, -math.inf):
+            judge.run(Case("dist", "large", lambda t, *args: t.dist(*args), (a, b, p)))
     judge.conclude()
 
 

@@ -12,13 +12,14 @@ constexpr int64_t kUnbufferedCapacity = 16384;
 /// The blocks in a tile of a transposed operand, as memory is slow to give short runs.
 constexpr int64_t kSquareBlocks = 4;
 
-/// Calls `body(walk, count)` on each thread with its share of the tiles.
+/// Calls `body(walk, count)` on each thread with its share of the tiles, whose elements each `cost`
+/// so many additions.
 template <class Body>
-void share_tiles(const IterationPlan& plan, int64_t capacity, const Body& body) {
+void share_tiles(const IterationPlan& plan, int64_t capacity, int64_t cost, const Body& body) {
   const Tiling tiling = choose_tiling(plan, capacity);
   const DimSet dims = DimSet::all(plan.rank);
   const int64_t count = TileWalk::count(plan, tiling, dims);
-  const int64_t grain = count == 1 ? 1 : grain_for(tiling.columns * tiling.rows);
+  const int64_t grain = count == 1 ? 1 : grain_for(tiling.columns * tiling.rows * cost);
   parallel_for(0, count, grain, [&](int64_t first, int64_t last) {
     TileWalk walk(plan, tiling, dims, first);
     body(walk, last - first);
@@ -28,9 +29,23 @@ void share_tiles(const IterationPlan& plan, int64_t capacity, const Body& body) 
 template <class Evaluate>
 void evaluate_tiles(Evaluate evaluate, const IterationPlan& plan, TileWalk& walk, int64_t count) {
   TypedTile tiles[kMaxOperands];
+  for (int k = 0; k < plan.operand_count; ++k) tiles[k] = walk.tile(k);
   for (; count > 0; --count, walk.advance()) {
-    for (int k = 0; k < plan.operand_count; ++k) tiles[k] = walk.tile(k);
+    for (int k = 0; k < plan.operand_count; ++k) tiles[k].tile.data = walk.data(k);
     evaluate(tiles, walk.columns(), walk.rows());
+  }
+}
+
+void run_bare_loop(const BoundLoop& loop, TileWalk& walk, int64_t count) {
+  Stream streams[kMaxOperands];
+  for (int k = 0; k < loop.operand_count; ++k) {
+    const Tile tile = walk.tile(k).tile;
+    const bool repeats = tile.column_stride == 0 && k >= loop.formula.result_count;
+    streams[k] = {nullptr, repeats, tile.row_stride};
+  }
+  for (; count > 0; --count, walk.advance()) {
+    for (int k = 0; k < loop.operand_count; ++k) streams[k].data = walk.data(k);
+    loop.run(streams, walk.columns(), walk.rows());
   }
 }
 
@@ -49,7 +64,7 @@ void run_transposition(const IterationPlan& plan) {
   for (int64_t d = 1; d < plan.rank; ++d) address_bits |= plan.strides[0][d];
   const bool streaming = plan.numel() >= kStreamingBytes / width && plan.strides[0][0] == width &&
                          address_bits % kAlignment == 0;
-  share_tiles(plan, kTileBytes / width, [&](TileWalk& walk, int64_t count) {
+  share_tiles(plan, kTileBytes / width, 1, [&](TileWalk& walk, int64_t count) {
     const Scratch<char> block(streaming ? kTileBytes : 0);
     for (; count > 0; --count, walk.advance()) {
       const Tile target = walk.tile(0).tile;
@@ -68,19 +83,23 @@ void run_transposition(const IterationPlan& plan) {
 
 void run_formula(const Formula& formula, const IterationPlan& plan, ScalarType dtype) {
   const BoundLoop loop = BoundLoop::for_plan(formula, plan, dtype);
+  const int64_t cost = formula.cost;
+  const int64_t unbuffered = kUnbufferedCapacity / (cost > 1 ? 8 : 2);
   if (StripEvaluator::suits(plan)) {
-    return share_tiles(plan, kUnbufferedCapacity, [&](TileWalk& walk, int64_t count) {
+    return share_tiles(plan, unbuffered, cost, [&](TileWalk& walk, int64_t count) {
       evaluate_tiles(StripEvaluator(loop, plan), plan, walk, count);
     });
   }
   const bool streaming = should_stream(plan);
-  const bool buffered = streaming || Evaluator::needs_buffer(loop, plan);
+  if (!streaming && suits_bare_loop(loop, plan)) {
+    return share_tiles(plan, unbuffered, cost,
+                       [&](TileWalk& walk, int64_t count) { run_bare_loop(loop, walk, count); });
+  }
   const int64_t blocks = has_squares(plan) ? kSquareBlocks : 1;
-  const int64_t capacity =
-      buffered ? blocks * block_capacity(plan, loop.dtype) : kUnbufferedCapacity;
-  share_tiles(plan, capacity, [&](TileWalk& walk, int64_t count) {
-    evaluate_tiles(Evaluator(loop, streaming, blocks), plan, walk, count);
-  });
+  share_tiles(plan, blocks * block_capacity(plan, loop.dtype), cost,
+              [&](TileWalk& walk, int64_t count) {
+                evaluate_tiles(Evaluator(loop, streaming, blocks), plan, walk, count);
+              });
 }
 
 void run_copy(const IterationPlan& plan) {
@@ -98,7 +117,7 @@ void run_copy(const IterationPlan& plan) {
   const bool plain_rows = same_dtype && !streaming && plan.strides[1][0] <= width;
   const int64_t capacity =
       plain_rows ? kUnbufferedCapacity * 4 / width : block_capacity(plan, dtype);
-  share_tiles(plan, capacity, [&](TileWalk& walk, int64_t count) {
+  share_tiles(plan, capacity, 1, [&](TileWalk& walk, int64_t count) {
     alignas(kAlignment) char block[kBlockBytes];
     for (; count > 0; --count, walk.advance()) {
       const int64_t columns = walk.columns();

@@ -27,9 +27,7 @@ struct BoundLoop {
   /// Runs over any number of elements. The last, partial vector goes through the same code as the
   /// others, so that a result does not depend on its position.
   void run(const Stream* streams, int64_t columns, int64_t rows = 1) const {
-    const bool fits =
-        (columns & (loop.lanes - 1)) == 0 || (columns > loop.lanes && may_repeat(streams));
-    fits ? loop.run(streams, columns, rows) : run_ragged(streams, columns, rows);
+    columns >= loop.lanes ? loop.run(streams, columns, rows) : run_padded(streams, columns, rows);
   }
 
   ScalarType dtype_of(int operand) const { return formula.loop_dtype(operand, dtype); }
@@ -42,16 +40,14 @@ struct BoundLoop {
   int operand_count;
 
  private:
-  bool may_repeat(const Stream* streams) const {
-    bool may = formula.result_count == 1 && !streams[0].bypasses_cache;
-    for (int k = 1; k < operand_count; ++k) may &= streams[k].data != streams[0].data;
-    return may;
-  }
-  void run_ragged(const Stream* streams, int64_t columns, int64_t rows) const;
+  void run_padded(const Stream* streams, int64_t columns, int64_t rows) const;
 };
 
+/// Whether a loop is best run on the plan's rows where they lie, with no Evaluator.
+bool suits_bare_loop(const BoundLoop& loop, const IterationPlan& plan);
+
 /// Evaluates a formula tile by tile on one thread. An operand that the loop cannot use where it
-/// lies passes through a block buffer.
+/// lies passes through a block buffer, which bounds the size of a tile.
 class Evaluator {
  public:
   /// With `streaming`, packed results go to memory around the cache. A buffer has `blocks` blocks.
@@ -60,27 +56,32 @@ class Evaluator {
   Evaluator& operator=(const Evaluator&) = delete;
   ~Evaluator();
 
-  /// Whether a tile with long rows would pass through a buffer, which limits its size.
-  static bool needs_buffer(const BoundLoop& loop, const IterationPlan& plan);
-
+  /// Tiles of one size must have the same strides and dtypes at each call.
   void operator()(const TypedTile* operands, int64_t columns, int64_t rows);
 
  private:
-  /// What a buffer holds, so that a broadcast input is not packed again for each tile.
-  struct Contents {
-    const char* source;
-    int64_t columns, rows;
+  /// An operand's way between its memory and the loop, for tiles of the present size.
+  struct Route {
+    bool is_buffered;
+    bool follows_previous;  ///< Whether it could share the buffer of the input before.
     ScalarType dtype;
+    int64_t columns, rows;
+    const char* held;  ///< The input that the buffer holds, so that a broadcast is packed once.
   };
 
   char* buffer(int operand) const { return buffers_.data() + operand * pitch_; }
-  Tile load(int operand, const TypedTile& source, ScalarType dtype, int64_t columns, int64_t rows);
+  void choose_routes(const TypedTile* operands, int64_t columns, int64_t rows);
+  char* load(int operand, const TypedTile& source);
 
   const BoundLoop& loop_;
   bool streaming_;
   int64_t pitch_;
   Scratch<char> buffers_;
-  Contents contents_[kMaxOperands];
+  int64_t columns_ = 0;
+  int64_t rows_ = 0;
+  bool is_one_run_ = false;  ///< Whether the rows follow one another in every stream.
+  Route routes_[kMaxOperands];
+  Stream streams_[kMaxOperands];
 };
 
 }  // namespace tensel::cpu

@@ -83,22 +83,26 @@ class FoldLoops {
     const V identity = m::splat<L>(Monoid::kIdentity);
     L* totals = reinterpret_cast<L*>(results);
     int64_t i = 0;
-    for (; i + 4 * kLanes <= columns; i += 4 * kLanes) {
+    for (; i + kLanes < columns; i += 4 * kLanes) {
+      // Vectors that would pass the end overlap the others instead.
+      const int64_t last = columns - i - kLanes;
+      const int64_t second = std::min(kLanes, last);
+      const int64_t third = std::min(2 * kLanes, last);
+      const int64_t fourth = std::min(3 * kLanes, last);
       V a = identity, b = identity, c = identity, d = identity;
       for (int64_t r = 0; r < rows; ++r) {
         const Stored* row = row_at(data, row_stride, r) + i;
         a = combine(a, read(row));
-        b = combine(b, read(row + kLanes));
-        c = combine(c, read(row + 2 * kLanes));
-        d = combine(d, read(row + 3 * kLanes));
+        b = combine(b, read(row + second));
+        c = combine(c, read(row + third));
+        d = combine(d, read(row + fourth));
       }
       m::store(a, totals + i);
-      m::store(b, totals + i + kLanes);
-      m::store(c, totals + i + 2 * kLanes);
-      m::store(d, totals + i + 3 * kLanes);
+      m::store(b, totals + i + second);
+      m::store(c, totals + i + third);
+      m::store(d, totals + i + fourth);
     }
-    for (; i < columns; i += kLanes) {
-      const int64_t count = columns - i;
+    if (const int64_t count = columns - i; count > 0) {
       V total = identity;
       for (int64_t r = 0; r < rows; ++r) {
         const Stored* row = row_at(data, row_stride, r) + i;

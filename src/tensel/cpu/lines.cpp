@@ -8,12 +8,6 @@
 #include "tensel/runtime/parallel.h"
 
 namespace tensel::cpu {
-namespace {
-
-/// Fewer lines than this do not fill a vector.
-constexpr int64_t kFewLines = 8;
-
-}  // namespace
 
 LineWalk::LineWalk(int64_t dim, std::initializer_list<const TensorBase*> tensors)
     : length_((*tensors.begin())->impl().size(dim)),
@@ -60,12 +54,13 @@ void LineWalk::plan_strided(int64_t dim, std::initializer_list<const TensorBase*
   starts_.arrange(starts_.memory_order());
 }
 
-Layout LineWalk::best_layout(int64_t shortest_row) const {
+Layout LineWalk::best_layout(int64_t shortest_row, int64_t fewest_columns) const {
   const int64_t width = element_size(starts_.dtypes[0]);
   const bool is_short = length_ < shortest_row;
   const bool is_wide = starts_.sizes[0] >= kFewLines;
   const bool side_by_side = starts_.strides[0][0] == width && starts_.sizes[0] > 1;
-  const bool columns = side_by_side ? is_short || is_wide : is_short && is_wide;
+  const bool columns =
+      side_by_side ? is_short || starts_.sizes[0] >= fewest_columns : is_short && is_wide;
   return columns ? Layout::Columns : Layout::Rows;
 }
 

@@ -24,6 +24,8 @@ struct Lines {
 
 inline constexpr int kMaxLineOperands = 3;
 inline constexpr int64_t kMaxGroupLines = 1024;
+/// Fewer lines than this do not fill a vector.
+inline constexpr int64_t kFewLines = 8;
 
 /// The same lines of each of a walk's tensors.
 using LineGroup = Lines[kMaxLineOperands];
@@ -37,8 +39,9 @@ class LineWalk {
   /// The input's size along the dimension.
   int64_t length() const { return length_; }
 
-  /// The layout that costs least, for a kernel that prefers Columns below `shortest_row`.
-  Layout best_layout(int64_t shortest_row) const;
+  /// The layout that costs least, for a kernel that prefers Columns below `shortest_row`, and for
+  /// at least `fewest_columns` lines that lie side by side.
+  Layout best_layout(int64_t shortest_row, int64_t fewest_columns = kFewLines) const;
 
   /// Calls `body` on every group, on several threads if that pays. An element takes about as long
   /// as `cost` additions. When there is only one group, `body` has the threads to itself.

@@ -151,6 +151,13 @@ class Cascade {
   int64_t pushed_ = 0;
 };
 
+void write_totals(const IterationPlan& plan, const Layout& layout, const TileWalk& kept,
+                  char* totals) {
+  const int64_t width = element_size(plan.dtypes[0]);
+  const Tile target = {kept.data(0), plan.strides[0][layout.kept_dim()], 0};
+  copy_tile(target, {totals, width, 0}, kept.extent(layout.kept_dim()), 1, width);
+}
+
 /// One thread's state.
 class Reducer {
  public:
@@ -169,17 +176,27 @@ class Reducer {
     const int64_t totals = kept.extent(layout_.kept_dim());
     TileWalk reduced(plan_, layout_.tiling, layout_.reduced, first);
     for (; count > 0; --count, reduced.advance()) {
-      const int64_t columns = layout_.folds_rows ? reduced.columns() : totals;
-      const int64_t rows = layout_.folds_rows ? totals : reduced.rows();
-      const Tile tile = read(kept, reduced, columns, rows);
-      fold(cascade_.next_row(), tile, columns, rows);
+      fold(cascade_.next_row(), kept, reduced);
       cascade_.push(totals);
     }
     return cascade_.finish(totals);
   }
 
+  /// Writes the totals of `count` kept tiles that each have one reduced tile.
+  void reduce_singly(TileWalk& kept, int64_t count) {
+    const TileWalk reduced(plan_, layout_.tiling, layout_.reduced);
+    const bool is_packed = plan_.strides[0][layout_.kept_dim()] == element_size(plan_.dtypes[0]);
+    for (; count > 0; --count, kept.advance()) {
+      fold(is_packed ? kept.data(0) : cascade_.next_row(), kept, reduced);
+      if (!is_packed) write_totals(plan_, layout_, kept, cascade_.next_row());
+    }
+  }
+
  private:
-  void fold(char* totals, const Tile& tile, int64_t columns, int64_t rows) {
+  void fold(char* totals, const TileWalk& kept, const TileWalk& reduced) {
+    const int64_t columns = (layout_.folds_rows ? reduced : kept).columns();
+    const int64_t rows = (layout_.folds_rows ? kept : reduced).rows();
+    const Tile tile = read(kept, reduced, columns, rows);
     const Fold& first = layout_.reading.fold;
     const int64_t joined = layout_.joined_rows;
     if (joined <= 1) {
@@ -195,10 +212,10 @@ class Reducer {
   }
 
   Tile read(const TileWalk& kept, const TileWalk& reduced, int64_t columns, int64_t rows) {
+    if (!layout_.buffered) return reduced.tile(1, kept.offset(1)).tile;
     TypedTile tiles[kMaxOperands];
     tiles[0] = TypedTile::packed(block_, layout_.reading.dtype, columns);
     for (int k = 1; k < plan_.operand_count; ++k) tiles[k] = reduced.tile(k, kept.offset(k));
-    if (!layout_.buffered) return tiles[1].tile;
     if (evaluator_) {
       (*evaluator_)(tiles, columns, rows);
     } else {
@@ -214,13 +231,6 @@ class Reducer {
   std::optional<Evaluator> evaluator_;
   alignas(kAlignment) char block_[kBlockBytes];
 };
-
-void write_totals(const IterationPlan& plan, const Layout& layout, const TileWalk& kept,
-                  char* totals) {
-  const int64_t width = element_size(plan.dtypes[0]);
-  const Tile target = {plan.data[0] + kept.offset(0), plan.strides[0][layout.kept_dim()], 0};
-  copy_tile(target, {totals, width, 0}, kept.extent(layout.kept_dim()), 1, width);
-}
 
 }  // namespace
 
@@ -245,6 +255,7 @@ void run_reduction(const DeclaredReduction& reduction, IterationPlan& plan, Scal
                  [&](int64_t first, int64_t last) {
                    Reducer reducer(plan, layout, fold, map, reduced_tiles);
                    TileWalk kept(plan, tiling, layout.kept, first);
+                   if (reduced_tiles == 1) return reducer.reduce_singly(kept, last - first);
                    for (; first < last; ++first, kept.advance()) {
                      write_totals(plan, layout, kept, reducer.reduce(kept, 0, reduced_tiles));
                    }

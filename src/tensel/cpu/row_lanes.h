@@ -14,9 +14,6 @@
 #include "tensel/math/arithmetic.h"
 #include "tensel/math/lanes.h"
 
-/// Follows the parameters of a lambda that handles vectors.
-#define TENSEL_LANES HWY_ATTR __attribute__((always_inline))
-
 HWY_BEFORE_NAMESPACE();
 namespace tensel::cpu::HWY_NAMESPACE {
 namespace {

@@ -49,6 +49,7 @@ struct Totals {
   using Wide = std::conditional_t<std::is_floating_point_v<T>, double, uint64_t>;
   static constexpr bool kVectorRows = std::is_same_v<T, float> && !kProduct;
   static constexpr int64_t kShortestRow = 8;
+  static constexpr int64_t kFewestColumns = 4;
   static constexpr int64_t kCost = 2;
 
   static HWY_INLINE T advance(Wide& total, T value) {
@@ -103,7 +104,7 @@ struct Totals {
 
   static void scan(const TensorBase& result, const TensorBase& self, int64_t dim) {
     const LineWalk walk(dim, {&self, &result});
-    const Layout layout = walk.best_layout(kShortestRow);
+    const Layout layout = walk.best_layout(kShortestRow, kFewestColumns);
     walk.run(layout, kCost, [&](const LineGroup& group) {
       const int64_t count = group[0].count;
       Wide totals[kMaxGroupLines];

@@ -1,7 +1,6 @@
 #include "tensel/cpu/scatter_loops.h"
 
 #include "tensel/core/visit_dtype.h"
-#include "tensel/cpu/convert.h"
 #include "tensel/cpu/move_bytes.h"
 #include "tensel/math/scalar_arithmetic.h"
 #include "tensel/runtime/highway_targets.h"
@@ -9,13 +8,11 @@
 #define HWY_TARGET_INCLUDE "tensel/cpu/scatter_loops.cpp"
 #include <hwy/foreach_target.h>
 
-#include "tensel/math/arithmetic.h"
+#include "tensel/cpu/row_lanes.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tensel::cpu::HWY_NAMESPACE {
 namespace {
-
-namespace lanes = math::HWY_NAMESPACE;
 
 template <Combine How, class V>
 HWY_INLINE V combined_lanes(V a, V b) {
@@ -25,25 +22,24 @@ HWY_INLINE V combined_lanes(V a, V b) {
   if constexpr (How == kMinimum) return lanes::minimum(a, b);
 }
 
+template <class T>
+constexpr int64_t kRowLanes = kLanes<MathType<T>>;
+
 /// For whole rows of at least one vector.
 template <Combine How, class T>
 void combine_rows(const IndexedTile& tile) {
-  constexpr int64_t kStep = lanes::kLanes<T>;
-  const int64_t last = tile.columns - kStep;
+  const WholeVector<MathType<T>> last{tile.columns - kRowLanes<T>};
   for (RowPairs rows(tile); rows.next();) {
     const T* values = reinterpret_cast<const T*>(rows.dense());
     T* targets = reinterpret_cast<T*>(rows.indexed());
     // The last vector may overlap the one before, so it is read before that is written.
-    const auto tail = combined_lanes<How>(lanes::load(targets + last), lanes::load(values + last));
-    for (int64_t c = 0; c < last; c += kStep) {
-      lanes::store(combined_lanes<How>(lanes::load(targets + c), lanes::load(values + c)),
-                   targets + c);
+    const auto tail = combined_lanes<How>(last.load(targets), last.load(values));
+    for (WholeVector<MathType<T>> at{0}; at.index < last.index; at.index += kRowLanes<T>) {
+      at.store(combined_lanes<How>(at.load(targets), at.load(values)), targets);
     }
-    lanes::store(tail, targets + last);
+    last.store(tail, targets);
   }
 }
-
-constexpr int64_t kVectorBytes = lanes::kLanes<uint8_t>;
 
 }  // namespace
 }  // namespace tensel::cpu::HWY_NAMESPACE
@@ -75,41 +71,10 @@ TENSEL_ALWAYS_INLINE T combined(T a, T b) {
   return How == kMaximum ? std::max(a, b) : std::min(a, b);
 }
 
-/// Applies a float loop to whole rows of 16-bit floats, widening them piece by piece.
-void combine_widened_rows(const IndexedTile& tile, ScalarType dtype, ScatterLoop loop) {
-  constexpr int64_t kPiece = kBlockBytes / sizeof(float);
-  const ConvertLoop widen = convert_loop(kFloat, dtype);
-  const ConvertLoop narrow = convert_loop(dtype, kFloat);
-  alignas(kAlignment) char values[kBlockBytes];
-  alignas(kAlignment) char targets[kBlockBytes];
-  int64_t zero = 0;
-  IndexedTile piece = {{values, sizeof(float), 0},
-                       {targets, sizeof(float), 0},
-                       {reinterpret_cast<char*>(&zero), 0, 0},
-                       0,
-                       1,
-                       sizeof(float),
-                       tile.along};
-  for (RowPairs rows(tile); rows.next();) {
-    for (int64_t c = 0; c < tile.columns; c += kPiece) {
-      piece.columns = std::min(kPiece, tile.columns - c);
-      widen(values, rows.dense() + c * tile.width, piece.columns);
-      widen(targets, rows.indexed() + c * tile.width, piece.columns);
-      loop(piece);
-      narrow(rows.indexed() + c * tile.width, targets, piece.columns);
-    }
-  }
-}
-
 template <Combine How, class T>
 void combine_tile(const IndexedTile& tile) {
-  if (tile.has_whole_rows()) {
-    if constexpr (is_float16_v<T>) {
-      if (tile.columns >= 8)
-        return combine_widened_rows(tile, dtype_of<T>, combine_tile<How, float>);
-    } else if (tile.columns * tile.width >= TENSEL_FOR_TARGET(kVectorBytes)) {
-      return TENSEL_FOR_TARGET(combine_rows<How, T>)(tile);
-    }
+  if (tile.has_whole_rows() && tile.columns >= TENSEL_FOR_TARGET(kRowLanes<T>)) {
+    return TENSEL_FOR_TARGET(combine_rows<How, T>)(tile);
   }
   const auto visit = [](const char* from, char* to) {
     T& target = *reinterpret_cast<T*>(to);

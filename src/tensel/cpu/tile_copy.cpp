@@ -93,7 +93,15 @@ HWY_INLINE void write_rows(const Copy& copy, int64_t bytes) {
 
 template <class T>
 HWY_NOINLINE void splat_rows(const Copy& copy) {
-  write_rows<T, true>(copy, copy.columns * int64_t{sizeof(T)});
+  const int64_t bytes = copy.columns * int64_t{sizeof(T)};
+  T first{};
+  std::memcpy(&first, copy.source.data, sizeof(T));
+  // The processor clears a long run without fetching it.
+  if (bytes >= 4096 && copy.rows == 1 && (first == 0 || sizeof(T) == 1)) {
+    std::memset(copy.target.data, static_cast<uint8_t>(first), static_cast<size_t>(bytes));
+  } else {
+    write_rows<T, true>(copy, bytes);
+  }
 }
 
 HWY_NOINLINE void copy_rows(const Copy& copy, int64_t bytes) {

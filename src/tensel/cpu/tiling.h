@@ -57,12 +57,15 @@ bool should_stream(const IterationPlan& plan);
 class TileWalk {
  public:
   TileWalk(const IterationPlan& plan, const Tiling& tiling, DimSet dims, int64_t first = 0)
-      : plan_(plan), tiling_(tiling), dims_(dims) {
+      : plan_(plan), tiling_(tiling) {
+    for (int k = 0; k < plan.operand_count; ++k) offsets_[k] = 0;
     for (int64_t d = 0; d < plan.rank; ++d) {
       position_[d] = 0;
-      if (first == 0 || !dims.contains(d)) continue;
+      if (!dims.contains(d) || plan.sizes[d] <= tiling.step(d)) continue;
+      moving_dims_ |= DimSet::only(d).bits;
+      if (first == 0) continue;
       const int64_t steps = ceil_div(plan.sizes[d], tiling.step(d));
-      position_[d] = first % steps * tiling.step(d);
+      move(d, first % steps * tiling.step(d));
       first /= steps;
     }
   }
@@ -79,11 +82,10 @@ class TileWalk {
 
   /// After the last tile it is back at the first.
   void advance() {
-    for (int64_t d = 0; d < plan_.rank; ++d) {
-      if (!dims_.contains(d)) continue;
-      position_[d] += tiling_.step(d);
-      if (position_[d] < plan_.sizes[d]) return;
-      position_[d] = 0;
+    for (uint64_t dims = moving_dims_; dims != 0; dims &= dims - 1) {
+      const int64_t d = __builtin_ctzll(dims);
+      if (position_[d] + tiling_.step(d) < plan_.sizes[d]) return move(d, tiling_.step(d));
+      move(d, -position_[d]);
     }
   }
 
@@ -94,22 +96,24 @@ class TileWalk {
   int64_t columns() const { return extent(tiling_.column_dim); }
   int64_t rows() const { return extent(tiling_.row_dim); }
 
-  int64_t offset(int operand) const {
-    int64_t offset = 0;
-    for (int64_t d = 0; d < plan_.rank; ++d) offset += position_[d] * plan_.strides[operand][d];
-    return offset;
-  }
+  int64_t offset(int operand) const { return offsets_[operand]; }
+  char* data(int operand) const { return plan_.data[operand] + offsets_[operand]; }
   TypedTile tile(int operand, int64_t extra_offset = 0) const {
     const int64_t* strides = plan_.strides[operand];
-    return {{plan_.data[operand] + offset(operand) + extra_offset, strides[tiling_.column_dim],
-             strides[tiling_.row_dim]},
+    return {{data(operand) + extra_offset, strides[tiling_.column_dim], strides[tiling_.row_dim]},
             plan_.dtypes[operand]};
   }
 
  private:
+  void move(int64_t dim, int64_t distance) {
+    position_[dim] += distance;
+    for (int k = 0; k < plan_.operand_count; ++k) offsets_[k] += distance * plan_.strides[k][dim];
+  }
+
   const IterationPlan& plan_;
   Tiling tiling_;
-  DimSet dims_;
+  uint64_t moving_dims_ = 0;  ///< Those with more than one tile.
+  int64_t offsets_[kMaxOperands];
   int64_t position_[kMaxRank];
 };
 

@@ -50,7 +50,10 @@ class FlatCall {
       if (!input.impl().is_contiguous() || !input.impl().device().is_cpu()) return {};
       if (widest == nullptr || input.impl().dim() > widest->dim()) widest = &input.impl();
     }
-    if (widest == nullptr || widest->numel() > kGrainSize || widest->numel() == 0) return {};
+    if (widest == nullptr || widest->numel() == 0 || widest->numel() >= 2 * kGrainSize ||
+        widest->numel() * formula_.cost >= 2 * kGrainSize) {
+      return {};
+    }
     int k = 1;
     for (const Operand& input : inputs) {
       if (!(input.is_tensor() ? bind(k, input.impl(), *widest) : bind(k, input))) return {};

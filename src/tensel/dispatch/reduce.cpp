@@ -9,7 +9,7 @@ namespace tensel::dispatch {
 namespace {
 
 /// Stands for the map of a reduction that has none.
-constexpr Formula kIdentity = {1, 0, false, nullptr, nullptr};
+constexpr Formula kIdentity = {1, 0, false, 1, nullptr, nullptr};
 
 /// Folds a small contiguous CPU input without a plan, if its leading or trailing dimensions are
 /// the reduced ones. Returns whether it did.
@@ -43,6 +43,16 @@ void fill_with_identity(const DeclaredReduction& reduction, const TensorBase& to
   fill(totals, Scalar::load(element, totals.dtype()));
 }
 
+/// Whether the kept dimensions lie in memory, from innermost to outermost, as a result's do.
+bool keeps_row_major(IntList shape, DimSet reduced, IntList order) {
+  int64_t previous = shape.ssize();
+  for (const int64_t d : order) {
+    if (reduced.contains(d) || shape[d] == 1) continue;
+    if (d > std::exchange(previous, d)) return false;
+  }
+  return true;
+}
+
 TENSEL_NOINLINE void fold_planned(const DeclaredReduction& reduction, const ReductionCall& call,
                                   Operands inputs, IntList shape, const TensorBase& totals) {
   IterationPlan plan(shape, 1 + static_cast<int>(inputs.size()));
@@ -52,8 +62,24 @@ TENSEL_NOINLINE void fold_planned(const DeclaredReduction& reduction, const Redu
   plan.set_reduced(0, totals.impl(), call.dims);
   if (totals.is_cpu() && cpu::run_small_reduction(reduction, plan, call.dims, bound.loop_dtype()))
     return;
+  // Totals in the input's order let its dimensions merge, which repays copying them if they are
+  // few.
+  constexpr int64_t kManyTerms = 8;
+  TensorBase ordered;
+  if (totals.is_cpu() && plan.numel() / kManyTerms >= std::max<int64_t>(totals.numel(), 512) &&
+      !keeps_row_major(shape, call.dims, order)) {
+    const DimVector sizes = reduced_sizes(shape, call.dims, true);
+    ordered = allocate(sizes, packed_strides(sizes, order), totals.dtype());
+    plan.set_reduced(0, ordered.impl(), call.dims);
+  }
   plan.arrange(order);
-  if (totals.is_cpu()) return cpu::run_reduction(reduction, plan, bound.loop_dtype());
+  if (totals.is_cpu()) {
+    cpu::run_reduction(reduction, plan, bound.loop_dtype());
+    if (!ordered.defined()) return;
+    const TensorBase target = alias_of(totals);
+    target.impl().set_contiguous(ordered.sizes());
+    return copy(target, ordered);
+  }
   if (reduction.cuda == nullptr) refuse_device(totals.device());
   reduction.cuda(plan, bound.loop_dtype(), totals.device());
 }

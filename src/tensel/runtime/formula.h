@@ -23,12 +23,11 @@ struct Stream {
   char* data;
   int64_t row_stride;
   bool repeats;
-  /// For a result whose rows are aligned to cache lines: whether it may go around the cache.
+  /// For a result whose rows are whole cache lines: whether it may go around the cache.
   bool bypasses_cache;
 };
 
-/// A formula's inner loop for one dtype. `columns` is at least `lanes`. Unless it is a multiple,
-/// some elements are computed twice, so no result may replace an input or bypass the cache.
+/// A formula's inner loop for one dtype. `columns` is at least `lanes`.
 struct Loop {
   void (*run)(const Stream* streams, int64_t columns, int64_t rows);
   int64_t lanes;
@@ -61,6 +60,8 @@ struct Formula {
   uint32_t masks;
   /// Whether a number outside the dtype's range is computed with, rather than refused.
   bool wraps_numbers;
+  /// About how many additions an element takes as long as, which says when threads pay.
+  int cost;
   cpu::Loop (*cpu)(ScalarType dtype);
   CudaLauncher cuda;
 
