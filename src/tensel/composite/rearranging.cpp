@@ -14,11 +14,10 @@ void keep_band(const Tensor& self, const std::optional<Tensor>& source, int64_t 
                int64_t highest) {
   lowest = std::clamp(lowest, -self.size(-2), self.size(-1));
   highest = std::clamp(highest, -self.size(-2), self.size(-1));
-  // The CPU follows any strides, which pays unless the matrices are small.
-  constexpr int64_t kSmallMatrix = 256;
+  // The CPU follows any strides, which pays unless there are many small matrices.
+  constexpr int64_t kSmall = 256;
   const bool follows_strides =
-      self.is_cpu() &&
-      (self.dim() == 2 || self.size(-2) > kSmallMatrix / std::max<int64_t>(self.size(-1), 1));
+      self.is_cpu() && (self.numel() <= kSmall || self.size(-2) * self.size(-1) > kSmall);
   if (self.is_contiguous() || (follows_strides && self.stride(-1) <= self.stride(-2))) {
     internal::keep_band_(self, source, lowest, highest);
   } else if (const Tensor transposed = self.mT(); follows_strides || transposed.is_contiguous()) {

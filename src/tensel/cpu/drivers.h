@@ -21,5 +21,7 @@ bool run_small_reduction(const DeclaredReduction& reduction, const IterationPlan
 
 /// Copies operand 1 to operand 0, converting it.
 void run_copy(const IterationPlan& plan);
+/// The same if the plan is small. Returns whether it was.
+bool run_small_copy(const IterationPlan& plan);
 
 }  // namespace tensel::cpu

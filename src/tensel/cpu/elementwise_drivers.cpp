@@ -109,6 +109,7 @@ void run_copy(const IterationPlan& plan) {
     };
     return convert_tile(whole(0), whole(1), plan.sizes[0], plan.sizes[1]);
   }
+  if (plan.sizes[0] < kLongRow / 4 && run_small_copy(plan)) return;
   if (plan.dtypes[0] == plan.dtypes[1] && has_squares(plan)) return run_transposition(plan);
   const ScalarType dtype = plan.dtypes[0];
   const int64_t width = element_size(dtype);

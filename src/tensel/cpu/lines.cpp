@@ -17,10 +17,12 @@ LineWalk::LineWalk(int64_t dim, std::initializer_list<const TensorBase*> tensors
   contiguous ? plan_contiguous(dim, tensors) : plan_strided(dim, tensors);
 
   int64_t* sizes = starts_.sizes;
-  if (sizes[0] == 1 || (sizes[0] < kFewLines && sizes[1] > 2 * sizes[0] && length_ < 64)) {
-    std::swap(sizes[0], sizes[1]);
+  const int64_t other =
+      sizes[0] == 1 ? 1 : std::max_element(sizes + 1, sizes + starts_.rank) - sizes;
+  if (sizes[0] == 1 || (sizes[0] < kFewLines && sizes[other] > 2 * sizes[0] && length_ < 64)) {
+    std::swap(sizes[0], sizes[other]);
     for (int k = 0; k < starts_.operand_count; ++k) {
-      std::swap(starts_.strides[k][0], starts_.strides[k][1]);
+      std::swap(starts_.strides[k][0], starts_.strides[k][other]);
     }
   }
 }

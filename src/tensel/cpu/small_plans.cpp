@@ -1,6 +1,7 @@
-// Plans of a few elements, for which arranging and tiling would cost more than the work. Each
-// operand is copied to the stack one element at a time.
+// Plans of a few elements, for which arranging and tiling would cost more than the work. An
+// operand that is not packed is copied to the stack one element at a time.
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "tensel/cpu/convert.h"
@@ -10,15 +11,16 @@
 namespace tensel::cpu {
 namespace {
 
-constexpr int64_t kMostElements = 96;
+constexpr int64_t kMostElements = 256;
+/// Summed over a call's operands. Past this, tiles are faster.
+constexpr int64_t kMostMoves = 448;
 constexpr int kMostOperands = 6;
 
-/// An operand's elements, and the rest of their last vector.
 struct Room {
-  alignas(kWidestVector) char bytes[kMostElements * sizeof(double) + kWidestVector];
+  alignas(kWidestVector) char bytes[kMostElements * sizeof(double)];
 };
 
-/// An order in which to visit the elements along up to three dimensions.
+/// An order in which to visit the elements along up to four dimensions.
 class Walk {
  public:
   explicit Walk(const IterationPlan& plan) : plan_(plan) {}
@@ -35,8 +37,20 @@ class Walk {
   }
   int64_t count() const { return count_; }
 
+  /// Whether an operand's own memory is what read() would give.
+  bool is_packed(int operand, ScalarType dtype) const {
+    bool packed = plan_.dtypes[operand] == dtype;
+    for (int64_t d = 0, stride = element_size(dtype); d < rank_; stride *= sizes_[d++]) {
+      packed &= plan_.strides[operand][dims_[d]] == stride;
+    }
+    return packed;
+  }
+
   void read(int operand, Room& room, ScalarType dtype) const {
     if (plan_.dtypes[operand] == dtype) return move<true>(operand, room);
+    if (is_packed(operand, plan_.dtypes[operand])) {
+      return convert_loop(dtype, plan_.dtypes[operand])(room.bytes, plan_.data[operand], count_);
+    }
     Room given;
     move<true>(operand, given);
     convert_loop(dtype, plan_.dtypes[operand])(room.bytes, given.bytes, count_);
@@ -50,23 +64,28 @@ class Walk {
   }
 
  private:
-  static constexpr int kMostDims = 3;
+  static constexpr int kMostDims = 4;
+
+  /// Moves the elements along the `kRank` innermost dimensions. Returns where `packed` then ends.
+  template <bool kReads, int kWidth, int kRank>
+  TENSEL_ALWAYS_INLINE char* move(char* __restrict packed, char* __restrict data,
+                                  const int64_t* strides) const {
+    if constexpr (kRank == 0) {
+      std::memcpy(kReads ? packed : data, kReads ? data : packed, kWidth);
+      return packed + kWidth;
+    } else {
+      const int64_t stride = kRank <= rank_ ? strides[dims_[kRank - 1]] : 0;
+      for (int64_t i = 0, size = sizes_[kRank - 1]; i < size; ++i) {
+        packed = move<kReads, kWidth, kRank - 1>(packed, data + i * stride, strides);
+      }
+      return packed;
+    }
+  }
 
   template <bool kReads, int kWidth>
   void move(char* packed, char* data, const int64_t* strides) const {
-    const auto [columns, rows, planes] = sizes_;
-    const int64_t column_stride = rank_ > 0 ? strides[dims_[0]] : 0;
-    const int64_t row_stride = rank_ > 1 ? strides[dims_[1]] : 0;
-    const int64_t plane_stride = rank_ > 2 ? strides[dims_[2]] : 0;
-    for (int64_t p = 0; p < planes; ++p) {
-      for (int64_t r = 0; r < rows; ++r) {
-        char* row = data + p * plane_stride + r * row_stride;
-        for (int64_t c = 0; c < columns; ++c, packed += kWidth) {
-          char* element = row + c * column_stride;
-          std::memcpy(kReads ? packed : element, kReads ? element : packed, kWidth);
-        }
-      }
-    }
+    rank_ <= 2 ? move<kReads, kWidth, 2>(packed, data, strides)
+               : move<kReads, kWidth, kMostDims>(packed, data, strides);
   }
 
   template <bool kReads>
@@ -85,21 +104,33 @@ class Walk {
   int rank_ = 0;
   int64_t count_ = 1;
   int64_t dims_[kMostDims];
-  int64_t sizes_[kMostDims] = {1, 1, 1};
+  int64_t sizes_[kMostDims] = {1, 1, 1, 1};
 };
 
-/// Leaves each result in its room.
-void evaluate(const BoundLoop& loop, const IterationPlan& plan, const Walk& walk, Room* rooms) {
+/// A bit for each operand from `first` on that the loop cannot use where it lies.
+uint32_t moved_operands(const BoundLoop& loop, const IterationPlan& plan, const Walk& walk,
+                        int first) {
+  const bool is_padded = walk.count() < loop.loop.lanes;
+  uint32_t moved = 0;
+  for (int k = first; k < plan.operand_count; ++k) {
+    if (plan.is_constant(k)) continue;
+    if (is_padded || !walk.is_packed(k, loop.dtype_of(k))) moved |= 1U << k;
+  }
+  return moved;
+}
+
+/// Reads the `moved` inputs into their rooms, and leaves the `moved` results in theirs.
+void evaluate(const BoundLoop& loop, const IterationPlan& plan, const Walk& walk, uint32_t moved,
+              Room* rooms) {
   Stream streams[kMostOperands];
   for (int k = 0; k < plan.operand_count; ++k) {
-    const bool is_number = plan.is_constant(k);
-    streams[k] = {is_number ? plan.data[k] : rooms[k].bytes, is_number};
-    if (is_number || k < loop.formula.result_count) continue;
-    const ScalarType dtype = loop.dtype_of(k);
-    std::memset(rooms[k].bytes + walk.count() * element_size(dtype), kOrdinaryByte, kWidestVector);
-    walk.read(k, rooms[k], dtype);
+    const bool is_moved = ((moved >> k) & 1U) != 0;
+    streams[k] = {is_moved ? rooms[k].bytes : plan.data[k], plan.is_constant(k)};
+    if (!is_moved || k < loop.formula.result_count) continue;
+    std::memset(rooms[k].bytes, kOrdinaryByte, kWidestVector);
+    walk.read(k, rooms[k], loop.dtype_of(k));
   }
-  loop.loop.run(streams, (walk.count() + loop.loop.lanes - 1) & -loop.loop.lanes, 1);
+  loop.loop.run(streams, std::max(walk.count(), loop.loop.lanes), 1);
 }
 
 }  // namespace
@@ -111,9 +142,25 @@ bool run_small_formula(const Formula& formula, const IterationPlan& plan, IntLis
   if (plan.operand_count > kMostOperands || !std::all_of(order.begin(), order.end(), add))
     return false;
   const BoundLoop loop = BoundLoop::for_plan(formula, plan, dtype);
+  const uint32_t moved = moved_operands(loop, plan, walk, 0);
+  if (std::popcount(moved) * walk.count() > kMostMoves) return false;
   Room rooms[kMostOperands];
-  evaluate(loop, plan, walk, rooms);
-  for (int k = 0; k < formula.result_count; ++k) walk.write(k, rooms[k], loop.dtype_of(k));
+  evaluate(loop, plan, walk, moved, rooms);
+  for (int k = 0; k < formula.result_count; ++k) {
+    if (((moved >> k) & 1U) != 0) walk.write(k, rooms[k], loop.dtype_of(k));
+  }
+  return true;
+}
+
+bool run_small_copy(const IterationPlan& plan) {
+  Walk walk(plan);
+  for (int64_t d = 0; d < plan.rank; ++d) {
+    if (!walk.add(d)) return false;
+  }
+  if (2 * walk.count() > kMostMoves) return false;
+  Room room;
+  walk.read(1, room, plan.dtypes[0]);
+  walk.write(0, room, plan.dtypes[0]);
   return true;
 }
 
@@ -136,7 +183,7 @@ bool run_small_reduction(const DeclaredReduction& reduction, const IterationPlan
     walk.read(1, *terms, total_dtype);
   } else {
     const BoundLoop map(*reduction.map, dtype, plan.operand_count);
-    evaluate(map, plan, walk, rooms);
+    evaluate(map, plan, walk, 1U | moved_operands(map, plan, walk, 1), rooms);
     if (map.dtype_of(0) != total_dtype) {
       convert_loop(total_dtype, map.dtype_of(0))(rooms[1].bytes, terms->bytes, walk.count());
       terms = &rooms[1];
