@@ -246,6 +246,19 @@ LOSSES = [
     row("cosine_similarity", "cache", "dh", V(701, 300), V(1, 300)),
 ]
 
+# The drawn cases are matrices, and leave out these tiles of higher ranks.
+BATCHES = [
+    row("add", "tiny", "", V(3, 4, 4, 2), V(3, 1, 4, 1)),
+    row("add", "cache", "dh", V(251, 4, 100), V(251, 1, 100)),
+    row("mul", "cache", "i", V(5, 1, 1, 64), V(1, 17, 61, 1)),
+    row("mul", "cache", "C", V(2, 48, 27, 29), V(48, 1, 1)),
+    row("addcmul", "cache", "T", V(7, 101, 33), V(7, 101, 33), V(7, 101, 1)),
+    row("sum", "tiny", "l", V(2, 4, 3, 6), 2),
+    row("sum", "cache", "dC", V(131, 7, 33, 8), 2),
+    row("mean", "cache", "C", V(8, 24, 27, 29), (0, 2, 3)),
+    row("cumsum", "cache", "d", V(61, 49, 16, 4), 2),
+]
+
 SQUARES = [
     ("tiny", "d", (3, 3)),
     ("cache", "d", (11, 11)),
@@ -304,7 +317,7 @@ def find(function: str, options: dict[str, object], module: ModuleType) -> Calla
 
 
 def cases() -> Iterator[Case]:
-    rows = PRODUCTS + CONVOLUTIONS + IMAGES + NORMALISATIONS + LOSSES + FACTORISATIONS
+    rows = PRODUCTS + CONVOLUTIONS + IMAGES + NORMALISATIONS + LOSSES + BATCHES + FACTORISATIONS
     for function, size, variants, given, options in rows:
         operator = function.removeprefix(F).replace(".", "_")
         shown = " ".join([*map(str, given), *(f"{key}={value}" for key, value in options.items())])
