@@ -129,6 +129,9 @@ class _Overload:
         hint, statements = f"&{names[0]}", []
         if len(names) > 1 and takes_hint(self.op):
             hint, statements = "hints_", [f"const TensorBase hints_[] = {{{', '.join(names)}}};"]
+        # An out is checked after the numbers are drawn. A factory may use the default generator.
+        if self.op.signature.of_type("Generator", "TensorOptions"):
+            statements.append("const DrawGuard guard_;")
         statements += [
             *self.compute(hint, **replaced),
             f"dispatch::deliver({targets}, {casting});",

@@ -162,6 +162,15 @@ TEST(Random, FillsOnlyItsView) {
   EXPECT_TRUE(holds(t, {2, 2}, {0, 5, 0, 5}));
 }
 
+TEST(Random, ARefusedOutLeavesTheGeneratorWhereItWas) {
+  const Generator generator(3);
+  randn_out(empty({2}), {2}, generator);
+  EXPECT_THROW(randn_out(empty({1}).expand({2}), {2}, generator), Error);
+  EXPECT_THROW(multinomial_out(empty({1}, kBool), ones({4}), 1, false, generator), Error);
+  EXPECT_THROW(randn_out(empty({2}), {-2}, generator), Error);
+  EXPECT_EQ(generator.get_offset(), 1);
+}
+
 TEST(Random, Refusals) {
   EXPECT_TRUE(fails_with("int64", [] { rand({2}, kLong); }));
   EXPECT_TRUE(fails_with("[3, 3) is empty", [] { randint(3, 3, {2}); }));

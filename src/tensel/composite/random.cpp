@@ -138,9 +138,11 @@ Tensor randperm(int64_t n, const OptionalGenerator& generator, TensorOptions opt
   TENSEL_CHECK(n >= 0, "n must not be negative, but is ", n);
   TENSEL_CHECK(n - 1 <= last_exact_integer(options.dtype()), options.dtype(),
                " does not hold every integer below ", n);
-  const Tensor order = tensel::empty({n}, kLong);
+  const Tensor result = tensel::empty({n}, options);
+  const bool has_room = result.is_cpu() && result.dtype() == kLong;
+  const Tensor order = has_room ? result : tensel::empty({n}, kLong);
   draw(order, generator, internal::draw_permutation_);
-  return order.to(options);
+  return has_room ? result : result.copy_(order);
 }
 
 Tensor normal(const Tensor& mean, double std, const OptionalGenerator& generator) {

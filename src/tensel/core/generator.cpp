@@ -3,10 +3,29 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <exception>
 
+#include "tensel/core/draw_guard.h"
 #include "tensel/core/ref_count.h"
 
 namespace tensel {
+namespace {
+
+struct Claim {
+  std::atomic<uint64_t>* counter;
+  uint64_t offset;
+};
+constinit thread_local Claim last_claim = {};
+
+}  // namespace
+
+DrawGuard::DrawGuard() : earlier_exceptions_(std::uncaught_exceptions()) { last_claim = {}; }
+
+DrawGuard::~DrawGuard() {
+  if (last_claim.counter == nullptr || std::uncaught_exceptions() == earlier_exceptions_) return;
+  uint64_t next = last_claim.offset + 1;
+  last_claim.counter->compare_exchange_strong(next, last_claim.offset);
+}
 
 struct Generator::State {
   std::atomic<uint64_t> seed;
@@ -48,7 +67,11 @@ uint64_t Generator::seed() const {
 
 uint64_t Generator::get_offset() const { return state().offset; }
 void Generator::set_offset(uint64_t offset) const { state().offset = offset; }
-uint64_t Generator::next_offset() const { return state().offset++; }
+
+uint64_t Generator::next_offset() const {
+  last_claim = {&state().offset, state().offset++};
+  return last_claim.offset;
+}
 
 Generator Generator::clone() const {
   Generator copy(current_seed());

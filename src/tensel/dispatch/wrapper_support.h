@@ -3,6 +3,7 @@
 
 #include <tuple>
 
+#include "tensel/core/draw_guard.h"
 #include "tensel/core/enum_checks.h"
 #include "tensel/core/failure.h"
 #include "tensel/cuda/runtime.h"

@@ -63,7 +63,7 @@ struct Results {
   void keep(const std::vector<Tensor>& list);
   template <class... Tensors>
   void keep(const std::tuple<Tensors...>& tuple) {
-    std::apply([this](const auto&... each) { (keep(each), ...); }, tuple);
+    std::apply([this](const auto&... each) { (this->keep(each), ...); }, tuple);
   }
 
   std::vector<Tensor> tensors;

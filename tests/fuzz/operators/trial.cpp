@@ -114,6 +114,7 @@ class Trial {
       FUZZ_REQUIRE(allocations < 1000000, "an absurd size was not refused at once");
       return outcome_;
     }
+    FUZZ_REQUIRE(!outcome_.refusal || !drew_numbers, "it is refused, but moved the generator on");
     check_message();
     check_arguments_kept();
     if (targets_share_storage() || is_one_of(kSeeIdentity)) return outcome_;
