@@ -11,7 +11,7 @@ _BODIES = ("formula", "reduce", "view", "kernel", "composite")
 _COMMON_KEYS = ("op", "doc", "variants", "dtypes", "require", "internal")
 _TYPING_KEYS = ("promote", "dtype_from")
 _KEYS_BY_BODY = {
-    "formula": (*_TYPING_KEYS, "wraps_numbers"),
+    "formula": (*_TYPING_KEYS, "wraps_numbers", "contiguous_result"),
     "reduce": (*_TYPING_KEYS, "formula", "scalar_check"),
     "view": ("scalar_check", "infer_size"),
     "kernel": (
@@ -118,6 +118,7 @@ def _load_operator(entry: Node) -> model.Operator:
         promote=promote,
         dtype_from=argument_names("dtype_from") or None,
         wraps_numbers="wraps_numbers" in fields and fields["wraps_numbers"].flag(),
+        contiguous_result="contiguous_result" in fields and fields["contiguous_result"].flag(),
         requirements=tuple(model.Requirement(k.code(), v.text()) for k, v in pairs("require")),
         scalar_check=fields["scalar_check"].code() if "scalar_check" in fields else None,
         infer_size=tuple((k.choice("argument", names), v.code()) for k, v in pairs("infer_size")),

@@ -132,6 +132,10 @@ class KernelPool:
         count = len(op.signature.results)
         if not op.signature.returns_tensors or not op.signature.of_type("Tensor", "Operand"):
             raise DeclarationError(op.location, "a formula takes a Tensor and returns Tensors")
+        if op.contiguous_result and count > 1:
+            raise DeclarationError(
+                op.location, "contiguous_result is for a formula with one result"
+            )
 
         def statements(tree: Branch | Leaf) -> list[str]:
             if isinstance(tree, Branch):
@@ -145,7 +149,8 @@ class KernelPool:
             call = f"formula_{self._add_loop(op, tree)}, dtype_, {as_operands(tree.inputs)}"
             checks = self._divisor_checks(tree)
             if count == 1:
-                return [*checks, f"return dispatch::pointwise({call}, hint_);"]
+                run = "pointwise_contiguous" if op.contiguous_result else "pointwise"
+                return [*checks, f"return dispatch::{run}({call}, hint_);"]
             return [*checks, f"return std::tuple_cat(dispatch::pointwise<{count}>({call}, hint_));"]
 
         return statements(

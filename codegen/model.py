@@ -147,6 +147,7 @@ class Operator:
     promote: str | None
     dtype_from: tuple[str, ...] | None
     wraps_numbers: bool
+    contiguous_result: bool
     requirements: tuple[Requirement, ...]
     scalar_check: Code | None
     infer_size: tuple[tuple[str, Code], ...]

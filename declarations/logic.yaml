@@ -169,6 +169,7 @@ operators:
     doc: value where the mask holds, and self elsewhere.
     variants: *all_forms
     dtype_from: [self]
+    contiguous_result: true
     require:
       scalar(value): value must be a number or a 0-dim tensor, not size {shape(value)}
     formula: where(mask, value, self)

@@ -254,6 +254,13 @@ TEST(Pointwise, ResultsTakeTheInputsMemoryOrder) {
   EXPECT_EQ(zeros({3, 8}).slice(1, 0, 8, 2).t().exp().strides(), IntList({1, 4}));
 }
 
+TEST(Pointwise, MaskedFillGivesAContiguousResultAsInPyTorch) {
+  const Tensor columns = arange(6).view({2, 3}).t();
+  EXPECT_TRUE(holds(columns.masked_fill(columns > 3, -1).view({-1}), {6}, {0, 3, 1, -1, 2, -1}));
+  EXPECT_TRUE((columns + 0).masked_fill(columns > 3, -1).is_contiguous());
+  EXPECT_EQ(columns.masked_fill_(columns > 3, -1).stride(0), 1);
+}
+
 TEST(Pointwise, OutputsTooLargeForTheCacheAreWhole) {
   constexpr int64_t kLength = (25 << 20) / 8 + 3;
   const Tensor ramp = arange(kLength, kInt);

@@ -158,3 +158,11 @@ def test_threads_do_not_change_the_result(case, seed):
     finally:
         tensel.set_num_threads(before)
     assert results[0].equal(results[1])
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear", "area"])
+def test_resized_lines_have_pytorchs_layout(mode):
+    lines = torch.rand(2, 5, 4).mT
+    expected = torch.nn.functional.interpolate(lines, 9, mode=mode)
+    actual = tensel.nn.functional.interpolate(tensel.from_dlpack(lines), 9, mode=mode)
+    assert actual.stride() == expected.stride()

@@ -13,6 +13,10 @@ namespace tensel::dispatch {
 TensorBase pointwise(const Formula& formula, ScalarType dtype, Operands inputs,
                      const TensorBase* hint = nullptr);
 
+/// The same, but a new result is contiguous whatever the inputs' layout.
+TensorBase pointwise_contiguous(const Formula& formula, ScalarType dtype, Operands inputs,
+                                const TensorBase* hint);
+
 /// The same for any number of results. Those that are defined on entry are hints, which are used
 /// only if all of them can be.
 void pointwise_into(TensorBase* results, const Formula& formula, ScalarType dtype, Operands inputs);

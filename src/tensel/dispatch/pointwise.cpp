@@ -212,4 +212,17 @@ TensorBase pointwise(const Formula& formula, ScalarType dtype, Operands inputs,
   return result;
 }
 
+TensorBase pointwise_contiguous(const Formula& formula, ScalarType dtype, Operands inputs,
+                                const TensorBase* hint) {
+  const auto is_strided = [](const Operand& input) {
+    return input.is_tensor() && !input.impl().is_contiguous();
+  };
+  if (hint != nullptr || std::none_of(inputs.begin(), inputs.end(), is_strided)) {
+    return pointwise(formula, dtype, inputs, hint);
+  }
+  const TensorBase result =
+      allocate(broadcast_shape(inputs), formula.loop_dtype(0, dtype), common_device(inputs));
+  return pointwise(formula, dtype, inputs, &result);
+}
+
 }  // namespace tensel::dispatch

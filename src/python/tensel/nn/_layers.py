@@ -199,7 +199,8 @@ def interpolate(
         return (bicubic if mode == "bicubic" else bilinear)(images, size, bool(align_corners), y, x)
 
     if rank == 1:
-        return resize(input.unsqueeze(2), [1, *sizes], None, scales[0]).squeeze(2)
+        lines = resize(input.unsqueeze(2), [1, *sizes], None, scales[0]).squeeze(2)
+        return lines if mode == "area" else lines.contiguous()  # As in PyTorch.
     if rank == 2:
         return resize(input, sizes, scales[0], scales[1])
     planes = resize(input.flatten(1, 2), sizes[1:], scales[1], scales[2])
