@@ -42,7 +42,7 @@ Tensor contiguous_values(const Sketch& sketch, IntList sizes, Dice& dice) {
   }
   // A view of other memory may hold any byte where a bool is expected.
   if (sketch.dtype == kBool && sketch.fill == Fill::Extreme) {
-    for (int64_t i = 0; i < period; ++i) data[i] *= dice.pick<char>({1, 2, -128, -1});
+    for (int64_t i = 0; i < period; ++i) data[i] *= dice.pick<uint8_t>({1, 2, 128, 255});
   }
   for (int64_t i = period; i < values.numel(); i += period) {
     std::memcpy(data + i * width, data, std::min(period, values.numel() - i) * width);
