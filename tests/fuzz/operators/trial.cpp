@@ -59,8 +59,9 @@ const Names kSeeLayout = {"as_strided",
                           "suggest_memory_format"};
 const Names kSeeIdentity = {"is_set_to"};
 const Names kRebindSelf = {"set"};
-// Rounding decides between far different answers, as whether a product meets 0 or infinity first.
-const Names kIllConditioned = {"prod"};
+// Rounding decides between far different answers, as whether a product meets 0 or infinity first,
+// or whether what is left of equal samples after centring is 0 when it is divided by 0.
+const Names kIllConditioned = {"prod", "cov", "corrcoef"};
 
 /// Whether the operator writes an argument that its signature does not mark.
 bool is_running_statistic(const Parameter& parameter) {
