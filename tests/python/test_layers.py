@@ -166,3 +166,25 @@ def test_resized_lines_have_pytorchs_layout(mode):
     expected = torch.nn.functional.interpolate(lines, 9, mode=mode)
     actual = tensel.nn.functional.interpolate(tensel.from_dlpack(lines), 9, mode=mode)
     assert actual.stride() == expected.stride()
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.int64])
+def test_pooling_windows_far_larger_than_the_input(dtype):
+    draw = Draw(0)
+    for _ in range(60):
+        x = draw.tensor(2, draw.one(1, 3, 9), *draw.ints(2, 1, 2, 5), dtype=dtype)
+        size = draw.one(21, 40, 30_001)
+        window = (size, draw.one(1, 2, size // 2 + 1), size // 2)
+        ceil_mode, with_padding = draw.ints(2, False, True)
+
+        def pooled(m, x, window=window, ceil_mode=ceil_mode, with_padding=with_padding):
+            f = m.nn.functional
+            return (
+                f.max_pool2d(x, *window, ceil_mode=ceil_mode),
+                *f.max_pool2d(x, *window, ceil_mode=ceil_mode, return_indices=True),
+                f.avg_pool2d(x, *window, ceil_mode, with_padding),
+            )
+
+        ours = pooled(tensel, tensel.from_dlpack(x))
+        for actual, expected in zip(ours, pooled(torch, x), strict=True):
+            torch.testing.assert_close(torch.from_dlpack(actual), expected)

@@ -38,6 +38,14 @@ Taps through_all_planes(const SlidingTile& tile) {
   return taps;
 }
 
+/// Whether a window is so much larger than the input that visiting its padding would be most of the
+/// work. Going by pixels skips it.
+bool is_mostly_padding(const Window& window) {
+  const int64_t inside =
+      std::min(window.y.taps, window.y.input) * std::min(window.x.taps, window.x.input);
+  return window.taps() / 4 > std::max<int64_t>(inside, 64);
+}
+
 /// A pooling's images. Where they can, planes follow one another as those of a single sample.
 struct Pooling {
   Pooling(const TensorBase& result, const TensorBase& self, IntList packed)
@@ -45,7 +53,7 @@ struct Pooling {
         output(result, window.rank),
         input(self, window.rank),
         dtype(pooling_dtype(self.dtype())),
-        by_pixels(has_long_pixels(output, input)) {
+        by_pixels(has_long_pixels(output, input) || is_mostly_padding(window)) {
     if (!by_pixels && output.has_flat_channels() && input.has_flat_channels()) {
       output.flatten_channels();
       input.flatten_channels();
@@ -74,6 +82,10 @@ inline int64_t counted_taps(const Axis& axis, int64_t o, bool with_padding) {
   return std::min(start + axis.taps, axis.input + margin) - std::max(start, -margin);
 }
 
+int64_t wrapping_quotient(int64_t sum, int64_t divisor) {
+  return divisor == -1 ? static_cast<int64_t>(0 - static_cast<uint64_t>(sum)) : sum / divisor;
+}
+
 template <class T>
 void divide_sums(const SlidingTile& tile, const Window& window, bool with_padding,
                  std::optional<int64_t> divisor) {
@@ -98,8 +110,7 @@ void divide_sums(const SlidingTile& tile, const Window& window, bool with_paddin
 #pragma omp simd
     for (int64_t i = 0; i < length; ++i) {
       if constexpr (std::is_integral_v<T>) {
-        sums[i] = divisors[i] == -1 ? static_cast<T>(0 - static_cast<uint64_t>(sums[i]))
-                                    : sums[i] / divisors[i];
+        sums[i] = wrapping_quotient(sums[i], divisors[i]);
       } else {
         sums[i] /= divisors[i];
       }
@@ -175,8 +186,10 @@ class Argmax {
     const T* winner = winners.data();
     for (int64_t o = 0; o < taps.outputs; ++o) {
       const int64_t shift = taps.starts[1] > 0 ? o * x_.stride : 0;
-      for (const T* end = winner + taps.length; winner < end; ++winner)
-        *out++ = positions[static_cast<int64_t>(*winner) + 1] + shift;
+      for (int64_t c = 0; c < taps.length; ++c, ++winner) {
+        out[o * indices_.column_stride + c * indices_.channel_stride] =
+            positions[static_cast<int64_t>(*winner) + 1] + shift;
+      }
     }
   }
 
@@ -238,20 +251,21 @@ void window_maxima(const TensorBase& result, const TensorBase& self, IntList win
 
 void window_means(const TensorBase& result, const TensorBase& self, IntList window,
                   bool count_include_pad, std::optional<int64_t> divisor) {
-  Pooling pooling(result, self, window);
+  const Pooling pooling(result, self, window);
   const Axis& y = pooling.window.y;
   const Axis& x = pooling.window.x;
+  const auto count_at = [&](int64_t row, int64_t column) {
+    return divisor.value_or(counted_taps(y, row, count_include_pad) *
+                            counted_taps(x, column, count_include_pad));
+  };
   const auto divisor_at = [&](int64_t row, int64_t column) {
-    return static_cast<double>(divisor.value_or(counted_taps(y, row, count_include_pad) *
-                                                counted_taps(x, column, count_include_pad)));
+    return static_cast<double>(count_at(row, column));
   };
   const ScalarType dtype = pooling.dtype;
   const auto is_uniform = [&](const Axis& axis) {
     return counted_taps(axis, 0, count_include_pad) == axis.taps &&
            counted_taps(axis, axis.output - 1, count_include_pad) == axis.taps;
   };
-  // Only divide_sums divides integers.
-  pooling.by_pixels &= dtype != kLong;
   const bool has_one_divisor = dtype != kLong && (divisor || (is_uniform(y) && is_uniform(x)));
   if (pooling.has_few()) {
     return visit_float_or_double(dtype, [&]<class T>() {
@@ -272,7 +286,16 @@ void window_means(const TensorBase& result, const TensorBase& self, IntList wind
     });
   }
   pooling.run(
-      0, [&](const PixelRun& run) { sum_taps(dtype, run.taps, divisor_at(run.row, run.column)); },
+      0,
+      [&](const PixelRun& run) {
+        if (dtype != kLong) return sum_taps(dtype, run.taps, divisor_at(run.row, run.column));
+        sum_taps(dtype, run.taps);
+        const int64_t count = count_at(run.row, run.column);
+        auto* sums = static_cast<int64_t*>(run.taps.out);
+        for (int64_t i = 0; i < run.taps.outputs * run.taps.length; ++i) {
+          sums[i] = wrapping_quotient(sums[i], count);
+        }
+      },
       [&](const SlidingTile& tile) {
         if (has_one_divisor) return sum_taps(dtype, through_all_planes(tile), divisor_at(0, 0));
         sum_taps(dtype, through_all_planes(tile));
