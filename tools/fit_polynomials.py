@@ -22,7 +22,10 @@ Sample = tuple[Real, Real, Real]  # The polynomial's argument, its ideal value, 
 
 @dataclass(frozen=True)
 class Fit:
-    """A polynomial P. `sample` weights it so that its error is that of the formula around it."""
+    """A polynomial P, or a ratio P / Q with Q(0) = 1 if Q has a degree.
+
+    `sample` weights it so that its error is that of the formula around it.
+    """
 
     name: str
     formula: str
@@ -30,6 +33,7 @@ class Fit:
     high: float
     terms: int
     sample: Callable[[Real], Sample]
+    divisor_degree: int = 0
 
 
 def rounded(value: Real, c_type: str) -> float:
@@ -69,11 +73,13 @@ def erf_algebraic(x: Real) -> Sample:
     return x**2, u / x - 1, x / (u * (1 + u**2))
 
 
-def gaussian_tail(rate: float, start: int, slope: float, knee: float) -> Callable[[Real], Sample]:
+def gaussian_tail(rate: float, start: int, slope: float) -> Callable[[Real], Sample]:
+    """Samples t from 0 to 1 stand for x from 0 to infinity, most densely where the ratio bends."""
+
     def sample(t: Real) -> Sample:
-        x = knee * t / (1 - t)
+        x = 3 * t / (1 - t) / mp.sqrt(rate)
         divisor = start * mp.exp(-rate * x**2) / mp.erfc(mp.sqrt(rate) * x)
-        return t - 0.25, (divisor - start - slope * x) / t, t / divisor
+        return x, (divisor - start - slope * x) / x, x / divisor
 
     return sample
 
@@ -102,8 +108,8 @@ def fits(c_type: str) -> list[Fit]:
     def pick(single: Any, double: Any) -> Any:
         return single if c_type == "float" else double
 
-    erfc = gaussian_tail(1, 1, rounded(mp.sqrt(mp.pi), c_type), 3)
-    normal = gaussian_tail(0.5, 2, rounded(mp.sqrt(2 * mp.pi), c_type), 4.25)
+    erfc = gaussian_tail(1, 1, rounded(mp.sqrt(mp.pi), c_type))
+    normal = gaussian_tail(0.5, 2, rounded(mp.sqrt(2 * mp.pi), c_type))
     # fmt: off
     shared = [
         Fit("Expm1", "expm1(x) = x + x^2 P(x)", -0.3467, 0.3467, pick(5, 10),
@@ -115,11 +121,10 @@ def fits(c_type: str) -> list[Fit]:
         Fit("Tan", "tan(x) = x + x^3 P(x^2)", 0, 0.793, pick(7, 15), odd(mp.tan)),
         Fit("Asin", "asin(x) = x + x^3 P(x^2)", 0, 0.5, pick(5, 12), odd(mp.asin)),
         Fit("Atan", "atan(x) = x + x^3 P(x^2)", 0, 1, pick(8, 20), odd(mp.atan)),
-        Fit("Erfc", "erfc(x) = exp(-x^2) / (1 + sqrt(pi) x + t P(t - 1/4)), t = x / (x + 3)",
-            0, pick(0.773, 0.902), pick(9, 25), erfc),
-        Fit("NormalTail",
-            "cdf(-x) = exp(-x^2 / 2) / (2 + sqrt(2 pi) x + t P(t - 1/4)), t = x / (x + 4.25)",
-            0, pick(0.773, 0.902), pick(9, 25), normal),
+        Fit("Erfc", "erfc(x) = exp(-x^2) / (1 + sqrt(pi) x + x P(x) / Q(x))",
+            0, pick(0.758, 0.902), pick(4, 10), erfc, pick(4, 10)),
+        Fit("NormalTail", "cdf(-x) = exp(-x^2 / 2) / (2 + sqrt(2 pi) x + x P(x) / Q(x))",
+            0, pick(0.773, 0.902), pick(4, 10), normal, pick(4, 10)),
         Fit("ErfinvCentral", "erfinv(x) = x + x P(w - 2), w = -log(1 - x^2)", 0, 6.25,
             pick(11, 25), lambda w: erfinv(w - 2, w)),
         Fit("ErfinvTail", "erfinv(x) = x + x P(sqrt(w) - 4)", 2.5, pick(4, 6.01), pick(9, 28),
@@ -145,8 +150,11 @@ def fits(c_type: str) -> list[Fit]:
     return shared + (single if c_type == "float" else double)
 
 
-def errors(coefficients: list[Real], samples: list[Sample]) -> list[Real]:
-    return [(mp.polyval(coefficients[::-1], x) - y) * abs(weight) for x, y, weight in samples]
+def errors(p: list[Real], q: list[Real], samples: list[Sample]) -> list[Real]:
+    return [
+        (mp.polyval(p[::-1], x) / mp.polyval(q[::-1], x) - y) * abs(weight)
+        for x, y, weight in samples
+    ]
 
 
 def alternating_peaks(misses: list[Real], count: int) -> list[int]:
@@ -157,32 +165,41 @@ def alternating_peaks(misses: list[Real], count: int) -> list[int]:
     return peaks
 
 
-def remez(samples: list[Sample], terms: int) -> list[Real]:
-    """The coefficients, constant first, with the least weighted error over the samples."""
-    reference = [(2 * i + 1) * len(samples) // (2 * terms + 2) for i in range(terms + 1)]
+def remez(samples: list[Sample], fit: Fit) -> tuple[list[Real], list[Real]]:
+    """P's and Q's coefficients, constant first, with the least weighted error over the samples."""
+    unknowns = fit.terms + fit.divisor_degree + 1
+    reference = [(2 * i + 1) * len(samples) // (2 * unknowns) for i in range(unknowns)]
+    q = [1]
     while True:
         points = [samples[i] for i in reference]
-        rows = [
-            [x**power for power in range(terms)] + [(-1) ** i / abs(mp.mpf(weight))]
-            for i, (x, _, weight) in enumerate(points)
-        ]
-        *coefficients, level = mp.lu_solve(rows, [y for _, y, _ in points])
-        misses = errors(coefficients, samples)
+        # The last Q stands in for the new one beside the error, which keeps the equations linear.
+        for _ in range(8 if fit.divisor_degree else 1):
+            rows = [
+                [x**power for power in range(fit.terms)]
+                + [-y * x ** (power + 1) for power in range(fit.divisor_degree)]
+                + [(-1) ** i * mp.polyval(q[::-1], x) / abs(mp.mpf(weight))]
+                for i, (x, y, weight) in enumerate(points)
+            ]
+            *found, level = mp.lu_solve(rows, [y for _, y, _ in points])
+            p, q = found[: fit.terms], [1, *found[fit.terms :]]
+        misses = errors(p, q, samples)
         if max(map(abs, misses)) < 1.01 * abs(level):
-            return list(coefficients)
-        reference = alternating_peaks(misses, terms + 1)
+            return p, q
+        reference = alternating_peaks(misses, unknowns)
+
+
+def array(name: str, coefficients: list[float], c_type: str) -> str:
+    literals = ", ".join(f"{c:.8e}F" if c_type == "float" else f"{c:.16e}" for c in coefficients)
+    return f"static constexpr {c_type} k{name}[] = {{{literals}}};\n"
 
 
 def declaration(fit: Fit, c_type: str) -> str:
     angles = [mp.pi * (i + 0.5) / GRID_POINTS for i in range(GRID_POINTS)]
     samples = [fit.sample(fit.low + (fit.high - fit.low) * mp.sin(a / 2) ** 2) for a in angles]
-    coefficients = [rounded(c, c_type) for c in remez(samples, fit.terms)]
-    error = float(max(map(abs, errors(coefficients, samples))))
-    literals = ", ".join(f"{c:.8e}F" if c_type == "float" else f"{c:.16e}" for c in coefficients)
-    return (
-        f"/// {fit.formula}. Error {error:.1e}.\n"
-        f"static constexpr {c_type} k{fit.name}[] = {{{literals}}};\n"
-    )
+    p, q = ([rounded(c, c_type) for c in part] for part in remez(samples, fit))
+    error = float(max(map(abs, errors(p, q, samples))))
+    divisor = array(f"{fit.name}Divisor", q, c_type) if fit.divisor_degree else ""
+    return f"/// {fit.formula}. Error {error:.1e}.\n{array(fit.name, p, c_type)}{divisor}"
 
 
 def main() -> None:
@@ -190,7 +207,7 @@ def main() -> None:
     text = (
         "// Generated by tools/fit_polynomials.py. Do not edit.\n#pragma once\n\n"
         "namespace tensel::math {\n\n"
-        "/// The coefficients of each polynomial P, constant first.\n"
+        "/// The coefficients of each polynomial P, and of its divisor Q, constant first.\n"
         "template <class T>\nstruct Polynomials;\n\n"
     )
     for c_type in ("float", "double"):

@@ -13,18 +13,20 @@ namespace tensel::math::HWY_NAMESPACE {
 
 namespace detail {
 
-/// exp(-rate * a^2) / (start + slope * a + t P(t - 1/4)) with t = a / (a + knee), for a >= 0 and a
-/// rate that is a power of two. The polynomial only corrects, so its rounding counts for little.
-template <class V, size_t kTerms>
-HWY_INLINE V gaussian_tail(V a, double rate, double start, double slope, double knee,
-                           const Lane<V> (&terms)[kTerms]) {
-  const V t = a / (a + constant<V>(knee));
-  const V correction = fma(t, polynomial(t - constant<V>(0.25), terms), constant<V>(start));
-  const V divisor = fma(a, constant<V>(slope), correction);
+/// exp(-rate * a^2) / (start + slope * a + a P(a) / Q(a)), for a >= 0 and a rate that is a power of
+/// two. The ratio only corrects, so its rounding counts for little.
+///
+/// The exponential is boosted to keep it normal. Callers clamp `a` where the boosted power of two
+/// has an exponent field of zero, and so is zero: lanes that underflow take several times as long.
+template <class V, size_t kTerms, size_t kDivisorTerms>
+HWY_INLINE V gaussian_tail(V a, double rate, double start, double slope, const Lane<V> (&p)[kTerms],
+                           const Lane<V> (&q)[kDivisorTerms]) {
+  constexpr int kBoost = kIsFloat<V> ? 32 : 61;
+  const V correction = fma(a, polynomial(a, p) / polynomial(a, q), constant<V>(start));
   const V scaled = a * constant<V>(-rate);
   const V power = a * scaled;
-  // The boost keeps the exponential normal, so that a denormal result is rounded once.
-  return exp_of_sum<64>(power, product_error(a, scaled, power)) / (divisor * constant<V>(0x1p64));
+  const V boosted = exp_of_sum<kBoost>(power, product_error(a, scaled, power));
+  return boosted / fma(a, constant<V>(slope), correction) * constant<V>(1.0 / (1LL << kBoost));
 }
 
 }  // namespace detail
@@ -44,10 +46,11 @@ HWY_INLINE V erf(V x) {
 }
 
 template <class V>
-V erfc(V x) {
+HWY_INLINE V erfc(V x) {
   using namespace detail;
-  const V a = at_most(abs(x), constant<V>(10.2, 27.4));
-  const V tail = gaussian_tail(a, 1, 1, 1.7724538509055160273, 3, Fits<V>::kErfc);
+  const V a = at_most(abs(x), constant<V>(10.498, 27.411));
+  const V tail =
+      gaussian_tail(a, 1, 1, 1.7724538509055160273, Fits<V>::kErfc, Fits<V>::kErfcDivisor);
   return where(lt(x, constant<V>(0)), constant<V>(2) - tail, tail);
 }
 
@@ -55,8 +58,9 @@ V erfc(V x) {
 template <class V>
 HWY_INLINE V normal_cdf(V x) {
   using namespace detail;
-  const V a = at_most(abs(x), constant<V>(14.4, 38.7));
-  const V tail = gaussian_tail(a, 0.5, 2, 2.5066282746310005024, 4.25, Fits<V>::kNormalTail);
+  const V a = at_most(abs(x), constant<V>(14.847, 38.765));
+  const V tail = gaussian_tail(a, 0.5, 2, 2.5066282746310005024, Fits<V>::kNormalTail,
+                               Fits<V>::kNormalTailDivisor);
   return where(gt(x, constant<V>(0)), constant<V>(1) - tail, tail);
 }
 

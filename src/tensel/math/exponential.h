@@ -73,7 +73,7 @@ HWY_INLINE V exp_of_sum(V x, V low) {
   const V head = hn::NegMulAdd(n, ln2_high<V>(), x);
   const V tail = hn::NegMulAdd(n, ln2_low<V>(), low);
   const V r = head + tail;
-  return (head + fma(r * r, polynomial(r, Fits<V>::kExpm1), tail) + constant<V>(1)) * scale;
+  return fma(head + fma(r * r, polynomial(r, Fits<V>::kExpm1), tail), scale, scale);
 }
 
 template <class V>
@@ -88,7 +88,8 @@ HWY_INLINE V ordinary_expm1(V x) {
   return fma(excess, scale, scale - constant<V>(1));
 }
 
-/// x * 2^n in two steps, for x near 1 and a whole n up to twice the largest exponent.
+/// x * 2^n in two steps, for x near 1 and a whole n up to twice the largest exponent. At the
+/// lowest n both steps are zero, which is much quicker than underflowing.
 template <class V>
 HWY_INLINE V scale_far(V x, V n) {
   const auto half = nearest_octave(n, constant<V>(0.5));
@@ -103,7 +104,7 @@ HWY_INLINE V clamp_magnitude(V x, V limit) {
 /// Stays in vectors, because a masked softmax is full of such lanes.
 template <class V>
 V extreme_exp(V x) {
-  x = clamp_magnitude(x, constant<V>(150, 1200));
+  x = clamp_magnitude(x, constant<V>(176, 1418.2));
   const V n = nearest_octave(x, constant<V>(std::numbers::log2e)).n;
   return scale_far(exp_parts(x).excess + constant<V>(1), n);
 }
@@ -115,7 +116,7 @@ HWY_INLINE V small_exp2m1(V r) {
 
 template <class V>
 V extreme_exp2(V x) {
-  x = clamp_magnitude(x, constant<V>(200, 1600));
+  x = clamp_magnitude(x, constant<V>(2 * kExponentBias<V>));
   const V n = round(x);
   return scale_far(small_exp2m1(x - n) + constant<V>(1), n);
 }
