@@ -65,9 +65,9 @@ operators:
     formula: leaky_relu(self, slopes)
 
   - op: elu(Tensor self, Scalar alpha=1, Scalar scale=1, Scalar input_scale=1) -> Tensor
-    doc: scale times self where it is positive, and alpha * expm1(self * input_scale) elsewhere.
+    doc: scale times self where it is not negative, and alpha * expm1(self * input_scale) elsewhere.
     <<: *floating
-    formula: where(self > 0, self, alpha * expm1(self * input_scale)) * scale
+    formula: where(self >= 0, self, alpha * expm1(self * input_scale)) * scale
 
   - op: selu(Tensor self) -> Tensor
     doc: elu with the constants that keep a network's activations normalised.

@@ -27,6 +27,24 @@ TEST(Softmax, AlongEveryKindOfDimension) {
   });
 }
 
+TEST(Softmax, TinyProbabilitiesFadeThroughTheDenormals) {
+  on_every_target([] {
+    for (const auto& [dtype, lowest] : {std::pair{kFloat, -115}, std::pair{kDouble, -760}}) {
+      const double least = dtype == kFloat ? 0x1p-149 : 0x1p-1074;
+      const Tensor gaps = arange(lowest, lowest + 40, dtype);
+      const Tensor pairs = stack({gaps, zeros_like(gaps)}, 1);
+      for (const Tensor& actual :
+           {pairs.softmax(1).select(1, 0), pairs.t().contiguous().softmax(0)[0],
+            cat({gaps, zeros({1}, dtype)}).softmax(0)}) {
+        for (int i = 0; i < 40; ++i) {
+          const double expected = std::exp(lowest + i);
+          EXPECT_NEAR(actual[i].item<double>(), expected, least + expected * 1e-6) << lowest + i;
+        }
+      }
+    }
+  });
+}
+
 TEST(Softmax, SpecialValuesAndConversions) {
   const Tensor x = tensor({0.0, -kInf, 1000.0, 1000.0, kNan, 0.0, -kInf, -kInf}).view({4, 2});
   const std::vector<double> expected = {1, 0, 0.5, 0.5, kNan, kNan, kNan, kNan};

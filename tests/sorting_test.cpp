@@ -16,7 +16,7 @@ void check_topk(const Tensor& input, int64_t dim) {
   const int64_t length = input.size(dim);
   for (const bool largest : {false, true}) {
     const auto [values, indices] = input.sort(dim, largest);
-    for (const int64_t k : {int64_t{1}, length / 20, length / 3, length - 1}) {
+    for (const int64_t k : {int64_t{1}, length / 500, length / 20, length / 3, length - 1}) {
       const auto [top, where] = input.topk(k, dim, largest);
       ASSERT_TRUE(where.equal(indices.narrow(dim, 0, k))) << "k = " << k;
       ASSERT_TRUE(holds(top, where.sizes(), values_of(values.narrow(dim, 0, k))));
@@ -72,6 +72,8 @@ TEST(Topk, IsTheStartOfTheSort) {
   for_line_cases({kShort, kLong, kBFloat16, kFloat}, 300, true, check_topk);
   check_topk(arange(20000), 0);
   check_topk(ones({20000}), 0);
+  check_topk(arange(20000).floor_divide(3000), 0);
+  check_topk((arange(20000) % 977 == 0) * arange(20000), 0);
   check_topk(full({20000}, INT32_MIN, kInt), 0);
 }
 

@@ -142,6 +142,7 @@ class Search {
       if (!beats(flip(row[i]), best)) continue;
       best = flip(row[i]);
       found = i;
+      if (std::isnan(best)) break;
     }
     return found;
   }

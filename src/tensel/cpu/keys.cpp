@@ -259,13 +259,13 @@ int64_t collect(const Key* keys, int64_t count, Key bound, Key* kept, Key* posit
       const Vec<Key> lowest =
           hn::Min(hn::Min(load(block), load(block + kLanes<Key>)),
                   hn::Min(load(block + 2 * kLanes<Key>), load(block + 3 * kLanes<Key>)));
-      if (hn::AllTrue(d, hn::Gt(lowest, limit))) continue;
+      if (hn::AllFalse(d, hn::Lt(lowest, limit))) continue;
     }
     for (int64_t i = first; i < std::min(first + kBlock, count); i += kLanes<Key>) {
       const Vec<Key> v = load(keys + i);
       const Vec<Key> at = hn::Add(hn::Iota(d, 0), splat(static_cast<Key>(i)));
       const Mask<Key> chosen =
-          hn::AndNot(hn::Gt(v, limit), hn::Lt(at, splat(static_cast<Key>(count))));
+          hn::And(hn::Lt(v, limit), hn::Lt(at, splat(static_cast<Key>(count))));
       store_chosen(at, chosen, positions + total);
       total += store_chosen(v, chosen, kept + total);
     }

@@ -47,7 +47,7 @@ struct KeyLoops {
   /// Keys after the last whole round are left out.
   void (*group_minima)(const Key* keys, int64_t count, int64_t groups, Key* minima);
 
-  /// Copies the keys that are at most `bound`, and their positions, which a Key can count. Returns
+  /// Copies the keys below `bound`, and their positions, which a Key can count. Returns
   /// their number.
   int64_t (*collect)(const Key* keys, int64_t count, Key bound, Key* kept, Key* positions);
 

@@ -21,6 +21,7 @@ LineWalk::LineWalk(int64_t dim, std::initializer_list<const TensorBase*> tensors
       sizes[0] == 1 ? 1 : std::max_element(sizes + 1, sizes + starts_.rank) - sizes;
   if (sizes[0] == 1 || (sizes[0] < kFewLines && sizes[other] > 2 * sizes[0] && length_ < 64)) {
     std::swap(sizes[0], sizes[other]);
+    if (other == 1) interleaved_ = sizes[1];
     for (int k = 0; k < starts_.operand_count; ++k) {
       std::swap(starts_.strides[k][0], starts_.strides[k][other]);
     }
@@ -105,14 +106,16 @@ void LineWalk::run_groups(int64_t first, int64_t last, int64_t size,
   const int64_t across = starts_.sizes[0];
   const int64_t groups_across = ceil_div(across, size);
   for (int64_t number = first; number < last; ++number) {
-    const int64_t line = number % groups_across * size;
+    const int64_t turn = number / interleaved_;
+    const int64_t line = turn % groups_across * size;
     LineGroup group;
     for (int k = 0; k < starts_.operand_count; ++k) {
       const int64_t pitch = starts_.strides[k][0];
       group[k] = {starts_.data[k] + line * pitch, steps_[k], pitch, std::min(size, across - line),
                   starts_.dtypes[k]};
     }
-    for (int64_t d = 1, rest = number / groups_across; rest > 0; rest /= starts_.sizes[d++]) {
+    int64_t rest = turn / groups_across * interleaved_ + number % interleaved_;
+    for (int64_t d = 1; rest > 0; rest /= starts_.sizes[d++]) {
       const int64_t position = rest % starts_.sizes[d];
       for (int k = 0; k < starts_.operand_count; ++k) {
         group[k].data += position * starts_.strides[k][d];

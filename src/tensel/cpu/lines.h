@@ -55,6 +55,7 @@ class LineWalk {
                   FunctionRef<void(const LineGroup&)> body) const;
 
   int64_t length_;
+  int64_t interleaved_ = 1;  ///< The groups that share cache lines, and so follow one another.
   int64_t steps_[kMaxLineOperands];
   IterationPlan starts_;  ///< Of the lines. A group lies along its first dimension.
 };

@@ -50,6 +50,7 @@ struct Totals {
   static constexpr bool kVectorRows = std::is_same_v<T, float> && !kProduct;
   static constexpr int64_t kShortestRow = 8;
   static constexpr int64_t kFewestColumns = 4;
+  static constexpr int64_t kShortLine = 64;
   static constexpr int64_t kCost = 2;
 
   static HWY_INLINE T advance(Wide& total, T value) {
@@ -102,10 +103,27 @@ struct Totals {
     for (; l < count; ++l) row(in[l], out[l], length, totals[l]);
   }
 
+  /// The processor overlaps short lines by itself, which is quicker than packing them.
+  static HWY_NOINLINE void short_lines(const Lines in, const Lines out, int64_t length) {
+    for (int64_t l = 0; l < in.count; ++l) {
+      const char* from = in.data + l * in.pitch;
+      char* to = out.data + l * out.pitch;
+      Wide total = kProduct ? 1 : 0;
+      for (int64_t i = 0; i < length; ++i, from += in.step, to += out.step) {
+        *reinterpret_cast<T*>(to) = advance(total, *reinterpret_cast<const T*>(from));
+      }
+    }
+  }
+
   static void scan(const TensorBase& result, const TensorBase& self, int64_t dim) {
     const LineWalk walk(dim, {&self, &result});
     const Layout layout = walk.best_layout(kShortestRow, kFewestColumns);
+    const bool is_short = walk.length() < kShortLine && walk.length() * int64_t{sizeof(T)} > 16 &&
+                          self.dtype() == dtype_of<T> && result.dtype() == dtype_of<T>;
     walk.run(layout, kCost, [&](const LineGroup& group) {
+      if (is_short && (layout == Layout::Rows ? group[0].step : group[0].pitch) != sizeof(T)) {
+        return short_lines(group[0], group[1], walk.length());
+      }
       const int64_t count = group[0].count;
       Wide totals[kMaxGroupLines];
       std::fill_n(totals, count, kProduct ? 1 : 0);
@@ -147,7 +165,8 @@ struct Records {
                                int64_t length, T& best, int64_t& where) {
     T record = best;
     int64_t position = where;
-    for (int64_t i = 0; i < length;) {
+    for (int64_t i = 0, run = 0; i < length;) {
+      const int64_t start = i;
       // Records soon become rare, and a vector without one only repeats the last.
       for (; i + kLanes<T> <= length; i += kLanes<T>) {
         const Vec<T> v = load(in + i);
@@ -157,7 +176,9 @@ struct Records {
         for (int64_t j = 0; j < kLanes<T>; j += kLanes<int64_t>)
           store(splat(position), indices + i + j);
       }
-      for (const int64_t end = std::min(i + kLanes<T>, length); i < end; ++i) {
+      // Where they stay common, the test for that is made less often.
+      run = i == start ? std::min<int64_t>(run + kLanes<T>, 64) : kLanes<T>;
+      for (const int64_t end = std::min(i + run, length); i < end; ++i) {
         if (takes_over(in[i], record)) {
           record = in[i];
           position = first + i;

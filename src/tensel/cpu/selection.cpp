@@ -19,11 +19,14 @@ void select_lines(const LineBatch& batch, RankRule rank_for) {
   const auto nan = static_cast<Key>(nan_key(batch.dtype));
   for (int64_t l = 0; l < batch.count; ++l) {
     const Key* keys = all_keys[l];
-    const int64_t rank = rank_for(may_have_nan ? loops.count_below(keys, length, nan) : length);
+    const int64_t numbers = may_have_nan ? loops.count_below(keys, length, nan) : length;
+    const int64_t rank = rank_for(numbers);
     if (length <= kFew) {
       int64_t order[kFew];
       loops.order_few(keys, length, order);
       *batch.indices[l] = order[rank];
+    } else if (rank >= numbers) {
+      *batch.indices[l] = loops.find(keys, nan, rank - numbers);
     } else {
       const Key key = loops.select(keys, length, rank, spare.data());
       *batch.indices[l] = loops.find(keys, key, rank - loops.count_below(keys, length, key));

@@ -21,29 +21,19 @@ constexpr int64_t kMostColumns = 512;
 /// Sums are gathered in runs of this many terms per lane, which keeps long ones accurate.
 constexpr int64_t kRun = 256;
 
-/// exp, with masked scores kept off its slow path.
-template <class T>
-HWY_INLINE Vec<T> any_weight_of(Vec<T> score) {
-  const auto vanishes = hn::Lt(score, splat<T>(sizeof(T) == 4 ? -104 : -746));
-  return hn::IfThenZeroElse(vanishes, lanes::exp(hn::IfThenZeroElse(vanishes, score)));
-}
-
-/// Whether ordinary_exp takes every lane. It passes on a NaN, which this may miss.
-template <class T>
-HWY_INLINE bool is_ordinary(Vec<T> first, Vec<T> second) {
-  return hn::AllTrue(Tag<T>(),
-                     hn::Gt(hn::Min(first, second), hn::Neg(lanes::detail::exp_limit<Vec<T>>())));
-}
-
-template <class T>
-HWY_NOINLINE Vec<T> rare_weight_of(Vec<T> score) {
-  return any_weight_of<T>(score);
-}
-
+/// Weights are exponentials times a power of two, which keeps them from underflowing.
 template <class T>
 HWY_INLINE Vec<T> weight_of(Vec<T> score) {
-  if (HWY_UNLIKELY(!is_ordinary<T>(score, score))) return rare_weight_of<T>(score);
-  return lanes::detail::ordinary_exp(score);
+  return lanes::detail::boosted_exp(score);
+}
+
+template <class T>
+constexpr T kUnboost = lanes::detail::kUnboost<Vec<T>>;
+
+/// What a line's weights are multiplied by or, for the logarithm, what its scores are lessened by.
+template <class T>
+HWY_INLINE Vec<T> normalizer(Vec<T> total, bool logarithm) {
+  return logarithm ? lanes::log(total * splat(kUnboost<T>)) : splat<T>(1) / total;
 }
 
 /// The sum of the weights of a row of more than one vector, which `kKeeps` also writes to `out`.
@@ -66,15 +56,10 @@ HWY_INLINE T sum_weights(T* out, const T* in, int64_t count, T largest, int64_t 
     for (; i + 2 * kStep <= end; i += 2 * kStep) {
       __builtin_prefetch(in + i + lookahead);
       if constexpr (!kKeeps) __builtin_prefetch(out + i);
-      const Vec<T> first = lanes::load(in + i) - peak;
-      const Vec<T> second = lanes::load(in + i + kStep) - peak;
-      if (HWY_UNLIKELY(!is_ordinary<T>(first, second))) {
-        take(any_weight_of<T>(first), i);
-        take(any_weight_of<T>(second), i + kStep);
-        continue;
-      }
-      take(lanes::detail::ordinary_exp(first), i);
-      take(lanes::detail::ordinary_exp(second), i + kStep);
+      const Vec<T> first = weight_of<T>(lanes::load(in + i) - peak);
+      const Vec<T> second = weight_of<T>(lanes::load(in + i + kStep) - peak);
+      take(first, i);
+      take(second, i + kStep);
     }
     for (; i < end; i += kStep) take(weight_of<T>(lanes::load(in + i) - peak), i);
     total += lanes::fold_lanes<T>(sum, Sum());
@@ -101,8 +86,7 @@ HWY_NOINLINE HWY_FLATTEN void softmax_short_rows(const Block& block, bool logari
     Vec<T> sum = weights[kLast] = tail.or_zero(weight_of<T>(scores[kLast] - peak));
 #pragma GCC unroll 4
     for (int v = 0; v < kLast; ++v) sum = sum + (weights[v] = weight_of<T>(scores[v] - peak));
-    sum = splat(lanes::fold_lanes<T>(sum, Sum()));
-    sum = logarithm ? lanes::log(sum) : splat<T>(1) / sum;
+    sum = normalizer<T>(splat(lanes::fold_lanes<T>(sum, Sum())), logarithm);
 #pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v) {
       const Vec<T> result = logarithm ? scores[v] - peak - sum : weights[v] * sum;
@@ -129,7 +113,7 @@ HWY_NOINLINE HWY_FLATTEN void softmax_rows(const Block& block) {
     for (int64_t r = 0; r < rows; ++r) {
       const T total = sum_weights<T, !kLogarithm>(out + r * stride, in + r * stride, count,
                                                   peaks[r], lookahead);
-      totals[r] = kLogarithm ? std::log(total) : 1 / total;
+      totals[r] = kLogarithm ? std::log(total * kUnboost<T>) : 1 / total;
     }
     for (int64_t r = 0; r < rows; ++r, in += stride, out += stride) {
       const Vec<T> peak = splat(peaks[r]);
@@ -177,7 +161,7 @@ HWY_NOINLINE HWY_FLATTEN void softmax_columns(const Block& block, bool logarithm
     if (r % kRun != 0 && r < rows) continue;
     for (int64_t i = 0; i < columns; i += kLanes<T>) {
       Vec<T> total = lanes::load(totals + i) + lanes::load(sums + i);
-      if (r == rows) total = logarithm ? lanes::log(total) : splat<T>(1) / total;
+      if (r == rows) total = normalizer<T>(total, logarithm);
       lanes::store(total, totals + i);
       lanes::store(splat<T>(0), sums + i);
     }

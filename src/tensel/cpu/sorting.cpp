@@ -1,7 +1,6 @@
 #include "tensel/ops/kernels/sorting.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "tensel/cpu/key_sort.h"
 #include "tensel/cpu/keys.h"
@@ -10,7 +9,8 @@
 namespace tensel::cpu {
 namespace {
 
-/// The elements of a line that may yet be among its first k in order. They stay in line order.
+/// The elements of a line that may yet be among its first k in order. Equal ones stay in line
+/// order.
 template <class Key>
 class Shortlist {
  public:
@@ -28,23 +28,12 @@ class Shortlist {
 
   /// Writes the positions of the line's first k elements in order.
   void pick(const char* line, ScalarType dtype, int64_t length, bool descending, int64_t* order) {
-    Key* segment = spare();
-    Key* offsets = segment + room_;
-    Key bound = 0;
     size_ = 0;
     for (int64_t first = 0; first < length; first += segment_) {
       const int64_t count = std::min(segment_, length - first);
-      loops_.make(segment, line + first * element_size(dtype), dtype, count, descending);
-      if (first == 0) bound = first_bound(segment, count);
-      const int64_t added = loops_.collect(segment, count, bound, keys_.data() + size_, offsets);
-      std::transform(offsets, offsets + added, &positions_[size_],
-                     [first](Key at) { return first + at; });
-      size_ += added;
-      if (size_ <= limit()) continue;
-      bound = trim();
-      // A later element with the same key comes later in order too.
-      if (bound == std::numeric_limits<Key>::min()) break;
-      --bound;
+      loops_.make(spare(), line + first * element_size(dtype), dtype, count, descending);
+      add_segment(first, count);
+      if (size_ > limit()) trim();
     }
     if (size_ > kFewKeys<Key>) trim();
     int64_t* ranked = positions_.data() + room_;
@@ -56,19 +45,43 @@ class Shortlist {
   int64_t limit() const { return 2 * k_ + 16; }
   Key* spare() const { return keys_.data() + room_; }
 
-  /// A key that at least k do not exceed, and seldom many more: the k-th of some groups' minima.
-  Key first_bound(const Key* keys, int64_t count) const {
+  /// Adds the candidates among the keys in spare(), which start at position `first`.
+  void add_segment(int64_t first, int64_t count) {
+    const Key* segment = spare();
+    Key* kept = keys_.data() + size_;
+    Key* offsets = spare() + room_;
+    int64_t added = first == 0 ? count : loops_.collect(segment, count, bound_, kept, offsets);
+    if (first == 0 || added > limit()) {
+      const Key own = bound_for(segment, count);
+      if (first == 0 || own < bound_) {
+        bound_ = own;
+        added = loops_.collect(segment, count, bound_, kept, offsets);
+        // Of keys that tie with the bound, only the earliest few can count.
+        for (int64_t at = 0; added < k_; ++added, ++at) {
+          at += loops_.find(segment + at, bound_, 0);
+          kept[added] = bound_;
+          offsets[added] = static_cast<Key>(at);
+        }
+      }
+    }
+    std::transform(offsets, offsets + added, &positions_[size_],
+                   [first](Key at) { return first + at; });
+    size_ += added;
+  }
+
+  /// A key that over k do not exceed, and seldom many more, from the minima of some groups.
+  Key bound_for(const Key* keys, int64_t count) const {
     const int64_t groups = (2 * k_ + 15) & ~int64_t{15};
     const Scratch<Key> minima(3 * (groups + kKeyPadding));
     loops_.group_minima(keys, count, groups, minima.data());
-    return loops_.select(minima.data(), groups, k_ - 1, minima.data() + groups + kKeyPadding);
+    return loops_.select(minima.data(), groups, k_, minima.data() + groups + kKeyPadding);
   }
 
-  /// Keeps the first k in order, and returns the last one's key.
-  Key trim() {
+  /// Keeps the first k in order.
+  void trim() {
     Key* keys = keys_.data();
     int64_t* positions = positions_.data();
-    const Key bound = loops_.select(keys, size_, k_ - 1, spare());
+    const Key bound = bound_ = loops_.select(keys, size_, k_ - 1, spare());
     int64_t ties = k_ - loops_.count_below(keys, size_, bound);
     int64_t kept = 0;
     for (int64_t i = 0, size = size_; i < size; ++i) {
@@ -79,7 +92,6 @@ class Shortlist {
       kept += static_cast<int>(key < bound) | static_cast<int>(key == bound && ties >= 0);
     }
     size_ = k_;
-    return bound;
   }
 
   const KeyLoops<Key>& loops_ = key_loops<Key>();
@@ -87,6 +99,7 @@ class Shortlist {
   int64_t segment_;
   int64_t room_;
   int64_t size_ = 0;
+  Key bound_ = 0;  ///< The list has k keys that do not exceed it, so later ones must be below it.
   Scratch<Key> keys_;
   Scratch<int64_t> positions_;
 };

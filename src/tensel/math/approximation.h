@@ -54,6 +54,11 @@ HWY_INLINE V at_most(V x, V limit) {
   return HWY_ARCH_X86 ? hn::Min(limit, x) : where(gt(x, limit), limit, x);
 }
 
+template <class V>
+HWY_INLINE V at_least(V x, V limit) {
+  return HWY_ARCH_X86 ? hn::Max(limit, x) : where(lt(x, limit), limit, x);
+}
+
 /// Horner's rule on groups of kGroup terms, 2 or 4. The groups do not wait for one another.
 template <size_t kGroup, size_t kTerms, class V>
 HWY_INLINE V grouped_horner(V x, V square, const Lane<V>* terms) {
@@ -105,7 +110,7 @@ HWY_NOINLINE V replace_rare(M ordinary, V result, Vs... arguments) {
   if constexpr (std::is_same_v<decltype(kFunction), V (*)(Vs...)>) {
     return where(ordinary, result, kFunction(arguments...));
   } else {
-    return where(ordinary, result, map_lanes<kFunction>(arguments...));
+    return map_other_lanes<kFunction>(ordinary, result, arguments...);
   }
 }
 

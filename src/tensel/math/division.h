@@ -9,8 +9,7 @@
 
 #include <limits>
 
-#include "tensel/math/arithmetic.h"
-#include "tensel/math/scalar.h"
+#include "tensel/math/approximation.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tensel::math::HWY_NAMESPACE {
@@ -70,7 +69,8 @@ HWY_INLINE Division<V> divide_int64(V a, V b) {
   const V limit = constant<V>(int64_t{1} << 50);
   const V excess = hn::And(hn::Or(add(a, limit), add(b, limit)), constant<V>(-(int64_t{1} << 51)));
   if (HWY_UNLIKELY(!all_of<V>(eq(excess, constant<V>(0))))) {
-    return with_remainder(a, b, map_lanes<scalar::trunc_div<Lane<V>>>(a, b));
+    const auto none = hn::FirstN(hn::DFromV<V>(), 0);
+    return with_remainder(a, b, map_other_lanes<scalar::trunc_div<Lane<V>>>(none, a, a, b));
   }
   const auto bridge = splat(kInt64Bridge);
   const V bridge_bits = as_signed(bridge);
@@ -126,8 +126,8 @@ HWY_INLINE V floating_fmod(V a, V b) {
   }
   const auto exact =
       hn::And(lt(quotient, constant<V>(int64_t{1} << kQuotientBits)), lt(abs(rest), y));
-  if (HWY_UNLIKELY(!all_of<V>(exact))) return map_lanes<scalar::fmod<T>>(a, b);
-  return copysign(add(rest, hn::IfThenElseZero(lt(rest, constant<V>(0)), y)), a);
+  const V result = copysign(add(rest, hn::IfThenElseZero(lt(rest, constant<V>(0)), y)), a);
+  return unless_rare<scalar::fmod<T>>(exact, result, a, b);
 }
 
 /// Where fmod's result `rest` differs from Python's remainder.

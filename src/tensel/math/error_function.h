@@ -15,18 +15,15 @@ namespace detail {
 
 /// exp(-rate * a^2) / (start + slope * a + a P(a) / Q(a)), for a >= 0 and a rate that is a power of
 /// two. The ratio only corrects, so its rounding counts for little.
-///
-/// The exponential is boosted to keep it normal. Callers clamp `a` where the boosted power of two
-/// has an exponent field of zero, and so is zero: lanes that underflow take several times as long.
+/// Callers clamp `a` where the exponent reaches kVanishing.
 template <class V, size_t kTerms, size_t kDivisorTerms>
 HWY_INLINE V gaussian_tail(V a, double rate, double start, double slope, const Lane<V> (&p)[kTerms],
                            const Lane<V> (&q)[kDivisorTerms]) {
-  constexpr int kBoost = kIsFloat<V> ? 32 : 61;
   const V correction = fma(a, polynomial(a, p) / polynomial(a, q), constant<V>(start));
   const V scaled = a * constant<V>(-rate);
   const V power = a * scaled;
-  const V boosted = exp_of_sum<kBoost>(power, product_error(a, scaled, power));
-  return boosted / fma(a, constant<V>(slope), correction) * constant<V>(1.0 / (1LL << kBoost));
+  const V boosted = exp_of_sum<kSafeBoost<V>>(power, product_error(a, scaled, power));
+  return boosted / fma(a, constant<V>(slope), correction) * constant<V>(kUnboost<V>);
 }
 
 }  // namespace detail

@@ -58,9 +58,9 @@ struct ExpParts {
   V excess;
 };
 
-template <class V>
+template <int kBoost = 0, class V>
 HWY_INLINE ExpParts<V> exp_parts(V x) {
-  const auto [n, scale] = nearest_octave(x, constant<V>(std::numbers::log2e));
+  const auto [n, scale] = nearest_octave<kBoost>(x, constant<V>(std::numbers::log2e));
   const V r = hn::NegMulAdd(n, ln2_low<V>(), hn::NegMulAdd(n, ln2_high<V>(), x));
   return {scale, small_expm1(r)};
 }
@@ -79,6 +79,22 @@ HWY_INLINE V exp_of_sum(V x, V low) {
 template <class V>
 HWY_INLINE V ordinary_exp(V x) {
   const auto [scale, excess] = exp_parts(x);
+  return fma(excess, scale, scale);
+}
+
+/// A lane that underflows takes several times as long. Times 2^kSafeBoost, any exp that does not
+/// round to zero is normal; and at kVanishing the scale has an exponent field of 0, so it is zero.
+template <class V>
+inline constexpr int kSafeBoost = Limits<V>::digits + 8;
+template <class V>
+inline constexpr double kUnboost = 1.0 / (int64_t{1} << kSafeBoost<V>);
+template <class V>
+inline constexpr double kVanishing = -(kExponentBias<V> + kSafeBoost<V>)*std::numbers::ln2;
+
+/// exp(x) * 2^kSafeBoost for x <= 0, with no rare lanes.
+template <class V>
+HWY_INLINE V boosted_exp(V x) {
+  const auto [scale, excess] = exp_parts<kSafeBoost<V>>(at_least(x, constant<V>(kVanishing<V>)));
   return fma(excess, scale, scale);
 }
 

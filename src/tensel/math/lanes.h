@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
 #include <cstdint>
 #include <type_traits>
 
@@ -100,24 +101,29 @@ HWY_INLINE void store_pieces(D /*d*/, hn::Vec<D> v, hn::TFromD<D>* to, size_t co
   }
 }
 
-/// Applies a scalar function to each lane: the way out for rare inputs.
-template <auto kFunction, class V>
-HWY_NOINLINE V map_lanes(V a) {
+template <class V>
+struct Spilled {
+  HWY_INLINE explicit Spilled(V v) { store(v, lanes); }
   Lane<V> lanes[kLanes<Lane<V>>];
-  store(a, lanes);
-  for (auto& lane : lanes) lane = kFunction(lane);
-  return load(lanes);
-}
+};
 
-template <auto kFunction, class V>
-HWY_NOINLINE V map_lanes(V a, V b) {
-  using T = Lane<V>;
-  T left[kLanes<T>];
-  T right[kLanes<T>];
-  store(a, left);
-  store(b, right);
-  for (int64_t i = 0; i < kLanes<T>; ++i) left[i] = kFunction(left[i], right[i]);
-  return load(left);
+/// `result` in the `settled` lanes, and a scalar function of the arguments in the others: the way
+/// out for rare inputs.
+template <auto kFunction, class M, class V, class... Vs>
+HWY_NOINLINE V map_other_lanes(M settled, V result, Vs... arguments) {
+  uint64_t others = 0;
+  hn::StoreMaskBits(hn::DFromV<V>(), hn::Not(settled), reinterpret_cast<uint8_t*>(&others));
+  Spilled<V> mapped(result);
+  const Spilled<V> given[] = {Spilled<V>(arguments)...};
+  for (; others != 0; others &= others - 1) {
+    const int i = std::countr_zero(others);
+    if constexpr (sizeof...(Vs) == 1) {
+      mapped.lanes[i] = kFunction(given[0].lanes[i]);
+    } else {
+      mapped.lanes[i] = kFunction(given[0].lanes[i], given[1].lanes[i]);
+    }
+  }
+  return load(mapped.lanes);
 }
 
 }  // namespace detail
