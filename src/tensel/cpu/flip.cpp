@@ -63,9 +63,11 @@ void copy_items(const FlippedItems& items, int64_t first_column = 0) {
   visit_mover(items.bytes, [&](auto move) {
     const auto [out, in, bytes, columns, column_stride, rows, row_stride] = items;
     for (int64_t r = 0; r < rows; ++r) {
-      for (int64_t c = first_column; c < columns; ++c) {
-        move(out + (r * columns + c) * bytes, in + r * row_stride + c * column_stride);
-      }
+      char* to = out + r * columns * bytes;
+      const char* from = in + r * row_stride;
+#pragma GCC unroll 4
+      for (int64_t c = first_column; c < columns; ++c)
+        move(to + c * bytes, from + c * column_stride);
     }
   });
 }

@@ -56,21 +56,25 @@ class FoldLoops {
       V total = identity;
       int64_t i = 0;
       if (columns >= 4 * kLanes) {
-        // Four distant quarters keep more reads from memory in flight than one stream does.
-        const int64_t quarter = columns / (4 * kLanes) * kLanes;
+        // Four distant quarters keep more reads from memory in flight than one stream does, if each
+        // is long enough for the prefetcher to follow.
+        const int64_t rounds = columns / (4 * kLanes);
+        const bool is_long = columns * sizeof(Stored) >= 16384;
+        const int64_t gap = is_long ? rounds * kLanes : kLanes;
+        const int64_t step = is_long ? kLanes : 4 * kLanes;
         constexpr int64_t kMostTerms = 32;  // Added one after another, before accuracy suffers.
-        while (i < quarter) {
+        while (i < rounds * step) {
           V a = identity, b = identity, c = identity, d = identity;
-          for (const int64_t end = std::min(quarter, i + kMostTerms * kLanes); i < end;
-               i += kLanes) {
+          for (const int64_t end = std::min(rounds * step, i + kMostTerms * step); i < end;
+               i += step) {
             a = combine(a, read(row + i));
-            b = combine(b, read(row + i + quarter));
-            c = combine(c, read(row + i + 2 * quarter));
-            d = combine(d, read(row + i + 3 * quarter));
+            b = combine(b, read(row + i + gap));
+            c = combine(c, read(row + i + 2 * gap));
+            d = combine(d, read(row + i + 3 * gap));
           }
           total = combine(total, combine(combine(a, b), combine(c, d)));
         }
-        i = 4 * quarter;
+        i = rounds * 4 * kLanes;
       }
       for (; i + kLanes <= columns; i += kLanes) total = combine(total, read(row + i));
       if (i < columns) total = combine(total, read_partial(row + i, columns - i));
