@@ -109,6 +109,8 @@ def bind(library: Any, name: str, arguments: Arguments) -> Call:
 
 def numpy_twin(name: str, arguments: Arguments, expected: Any) -> Call | None:
     """NumPy's function of that name, if it computes the same new array."""
+    if name in ("tril_indices", "triu_indices"):
+        return None  # NumPy's take no column count, and a square of so many rows fills memory.
     try:
         call = bind(numpy, name, arguments)
         got, wanted = numpy.asarray(call()), expected.numpy()
