@@ -202,8 +202,8 @@ TensorBase constant_mask(const Operand& like, bool value) {
   return result;
 }
 
-TensorBase pointwise(const Formula& formula, ScalarType dtype, Operands inputs,
-                     const TensorBase* hint) {
+TENSEL_HOT TensorBase pointwise(const Formula& formula, ScalarType dtype, Operands inputs,
+                                const TensorBase* hint) {
   TensorBase result = is_float16(dtype) ? TensorBase() : FlatCall(formula, dtype).run(inputs, hint);
   if (!result.defined()) {
     if (hint != nullptr) result = *hint;
