@@ -96,6 +96,14 @@ operators:
     shape: kernel
     kernel: [cpu, cuda]
 
+  # The inverse: those elements of self, which is contiguous, become the first of source. Source has
+  # its dtype, and neither it nor the mask shares its memory.
+  - op: decompress_(Tensor! self, MaskTensor mask, Tensor source) -> Tensor!
+    internal: true
+    contiguous: [mask, source]
+    shape: self
+    kernel: [cpu]
+
   # The coordinates of the true elements: size [count, rank], with each column contiguous.
   - op: true_coordinates(MaskTensor mask) -> Tensor
     internal: true

@@ -118,6 +118,19 @@ TEST(Scatter, FlatPositionsFollowRowMajorOrder) {
   EXPECT_TRUE(holds(t.masked_scatter_(t == 0, positions({9})), {2, 3}, {0, 12, 1, 2, 3, 6}));
 }
 
+TEST(Scatter, MaskTakesTheSourceInOrder) {
+  on_every_target([] {
+    for (const ScalarType dtype : {kByte, kHalf, kFloat, kLong}) {
+      const Tensor places = arange(20011);
+      const Tensor mask = places % 3 == 1;
+      const Tensor filled = zeros({20011}, dtype).masked_scatter_(mask, (places % 100).to(dtype));
+      EXPECT_TRUE(filled.to(kLong).equal(places.floor_divide(3) % 100 * mask)) << dtype;
+    }
+  });
+  const Tensor t = longs({1, 2, 3, 4});
+  EXPECT_TRUE(holds(t.masked_scatter_(t > 1, t), {4}, {1, 1, 2, 3}));
+}
+
 TEST(OneHot, MarksEachClass) {
   EXPECT_TRUE(holds(one_hot(longs({2, 0})), {2, 3}, {0, 0, 1, 1, 0, 0}));
   EXPECT_TRUE(holds(one_hot(scalar_tensor(1, kLong), 3), {3}, {0, 1, 0}));

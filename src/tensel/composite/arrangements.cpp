@@ -18,14 +18,28 @@ Tensor empty_images(const Tensor& images, int64_t channels, int64_t height, int6
                        channels_last ? MemoryFormat::ChannelsLast : MemoryFormat::Contiguous);
 }
 
-/// Views size [..., c * r * r, h, w] as [..., c, h, r, w, r].
-Tensor blocks_from_channels(const Tensor& deep, int64_t r) {
-  return deep.unflatten(-3, {deep.size(-3) / r / r, r, r}).movedim({-4, -3}, {-3, -1});
+/// A view whose last three dimensions give way to five.
+Tensor as_blocks(const Tensor& images, IntList sizes, IntList strides) {
+  DimVector all_sizes(images.sizes().slice(0, images.dim() - 3));
+  DimVector all_strides(images.strides().slice(0, images.dim() - 3));
+  all_sizes.append(sizes);
+  all_strides.append(strides);
+  return images.as_strided(all_sizes, all_strides);
 }
 
-/// Views size [..., c, h * r, w * r] as [..., c, h, r, w, r].
+/// Views size [..., c * r * r, h, w], which has elements, as [..., c, h, r, w, r].
+Tensor blocks_from_channels(const Tensor& deep, int64_t r) {
+  const int64_t channel = deep.stride(-3);
+  return as_blocks(deep, {deep.size(-3) / (r * r), deep.size(-2), r, deep.size(-1), r},
+                   {r * r * channel, deep.stride(-2), r * channel, deep.stride(-1), channel});
+}
+
+/// Views size [..., c, h * r, w * r], which has elements, as [..., c, h, r, w, r].
 Tensor blocks_from_pixels(const Tensor& wide, int64_t r) {
-  return wide.unflatten(-2, {wide.size(-2) / r, r}).unflatten(-1, {wide.size(-1) / r, r});
+  const int64_t row = wide.stride(-2);
+  const int64_t column = wide.stride(-1);
+  return as_blocks(wide, {wide.size(-3), wide.size(-2) / r, r, wide.size(-1) / r, r},
+                   {wide.stride(-3), r * row, row, r * column, column});
 }
 
 void replace_part(const Tensor& part, const Tensor& src) {
@@ -112,7 +126,7 @@ Tensor pixel_shuffle(const Tensor& self, int64_t upscale_factor) {
                " must be a multiple of ", area, ", the square of upscale_factor");
   Tensor result = empty_images(self, self.size(-3) / area, checked_mul(self.size(-2), r),
                                checked_mul(self.size(-1), r));
-  blocks_from_pixels(result, r).copy_(blocks_from_channels(self, r));
+  if (result.numel() > 0) blocks_from_pixels(result, r).copy_(blocks_from_channels(self, r));
   return result;
 }
 
@@ -122,7 +136,7 @@ Tensor pixel_unshuffle(const Tensor& self, int64_t downscale_factor) {
                self.sizes(), " must be multiples of downscale_factor ", r);
   Tensor result = empty_images(self, checked_mul(self.size(-3), checked_mul(r, r)),
                                self.size(-2) / r, self.size(-1) / r);
-  blocks_from_channels(result, r).copy_(blocks_from_pixels(self, r));
+  if (result.numel() > 0) blocks_from_channels(result, r).copy_(blocks_from_pixels(self, r));
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 
+#include "tensel/composite/operators.h"
 #include "tensel/dispatch/arguments.h"
 #include "tensel/math/random.h"
 #include "tensel/shape/broadcast.h"
@@ -171,8 +172,9 @@ void bernoulli_(const Tensor& self, const Tensor& p, const OptionalGenerator& ge
   TENSEL_CHECK(broadcasts_to(p.sizes(), self.sizes()), "p of size ", p.sizes(),
                " does not broadcast to size ", self.sizes());
   if (p.numel() > 0) {
-    const auto least = p.min().item<double>();
-    const auto greatest = p.max().item<double>();
+    const auto [min, max] = tensel::aminmax(p);
+    const auto least = min.item<double>();
+    const auto greatest = max.item<double>();
     TENSEL_CHECK(0 <= least && greatest <= 1, "probabilities must be in [0, 1], but range from ",
                  least, " to ", greatest);
   }

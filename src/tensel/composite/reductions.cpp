@@ -1,5 +1,8 @@
 #include "tensel/ops/composite/reductions.h"
 
+#include <algorithm>
+
+#include "tensel/core/visit_dtype.h"
 #include "tensel/runtime/parallel.h"
 
 namespace tensel::composite {
@@ -55,10 +58,21 @@ Tensor any(const Tensor& self, DimSet dim, bool keepdim) {
 }
 
 bool equal(const Tensor& self, const Tensor& other) {
-  return self.sizes() == other.sizes() &&
-         holds_from_front(self, other, [](const Tensor& a, const Tensor& b) {
-           return internal::all_equal(a, b).item<bool>();
-         });
+  if (self.sizes() != other.sizes()) return false;
+  constexpr int64_t kFewElements = 128;
+  constexpr DtypeSet kPlain = DtypeSet::of(kInt, kLong, kFloat, kDouble);
+  const auto is_plain = [&](const Tensor& tensor) {
+    return tensor.is_cpu() && tensor.is_contiguous() && tensor.dtype() == self.dtype();
+  };
+  if (self.numel() <= kFewElements && kPlain.contains(self.dtype()) && is_plain(self) &&
+      is_plain(other)) {
+    return visit_dtype<kPlain>(self.dtype(), [&]<class T>() {
+      return std::equal(self.data_ptr<T>(), self.data_ptr<T>() + self.numel(), other.data_ptr<T>());
+    });
+  }
+  return holds_from_front(self, other, [](const Tensor& a, const Tensor& b) {
+    return internal::all_equal(a, b).item<bool>();
+  });
 }
 
 bool allclose(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {

@@ -5,6 +5,7 @@
 
 #include "tensel/composite/advanced_index.h"
 #include "tensel/dispatch/arguments.h"
+#include "tensel/ops/composite/indexing.h"
 #include "tensel/ops/kernels/scattering.h"
 #include "tensel/shape/broadcast.h"
 #include "tensel/shape/indexing.h"
@@ -189,11 +190,14 @@ void index_fill_(const Tensor& self, int64_t dim, const Tensor& index, const Ten
 void masked_scatter_(const Tensor& self, const Tensor& mask, const Tensor& source) {
   dispatch::device_of(self, mask, source);
   const bool is_flat = self.is_contiguous();
-  const Tensor picked = mask.expand(self.sizes());
+  const Tensor picked = mask.sizes() == self.sizes() ? mask : mask.expand(self.sizes());
+  if (is_flat && self.is_cpu() && source.is_contiguous() && source.dtype() == self.dtype()) {
+    internal::decompress_(self, apart(picked, self), apart(source, self));
+    return;
+  }
   const std::vector<Tensor> coordinates = tensel::where(is_flat ? picked.reshape({-1}) : picked);
   const int64_t count = coordinates[0].numel();
-  TENSEL_CHECK(count <= source.numel(), "mask picks ", count, " elements, but source has only ",
-               source.numel());
+  check_enough_source(count, source);
   AdvancedIndex advanced;
   int64_t dim = 0;
   for (const Tensor& coordinate : coordinates) dim += advanced.add(dim, coordinate);

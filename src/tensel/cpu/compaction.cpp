@@ -1,5 +1,5 @@
-// Packs what a mask picks. One pass counts each chunk's share, so that the chunks of the second
-// know where to write.
+// Packs and unpacks what a mask picks. One pass counts each chunk's share, so that the chunks of
+// the second know where to write.
 #include <algorithm>
 #include <bit>
 
@@ -7,6 +7,7 @@
 #include "tensel/ops/kernels/indexing.h"
 #include "tensel/runtime/highway_targets.h"
 #include "tensel/runtime/parallel.h"
+#include "tensel/shape/indexing.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tensel/cpu/compaction.cpp"
 #include <hwy/foreach_target.h>
@@ -156,6 +157,15 @@ void pack(T* out, int64_t count, const T* in, const uint8_t* mask, int64_t size)
   }
 }
 
+template <class T>
+void unpack(T* out, const T* in, const uint8_t* mask, int64_t size) {
+  for (int64_t i = 0; i < size; i += kGroup) {
+    for (uint64_t bits = group_bits(mask + i, size - i); bits != 0; bits &= bits - 1) {
+      out[i + __builtin_ctzll(bits)] = *in++;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace tensel::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -225,6 +235,18 @@ TensorBase compress(const TensorBase& self, const TensorBase& mask) {
     });
   });
   return result;
+}
+
+void decompress_(const TensorBase& self, const TensorBase& mask, const TensorBase& source) {
+  const CountedMask counted(mask.impl());
+  check_enough_source(counted.count(), source);
+  counted.for_each_chunk([&](const Chunk& chunk) {
+    visit_width(self.element_size(), [&]<class T>() {
+      TENSEL_FOR_TARGET(unpack<T>)
+      (static_cast<T*>(self.data_ptr()) + chunk.first,
+       static_cast<const T*>(source.data_ptr()) + chunk.out_first, chunk.mask, chunk.size);
+    });
+  });
 }
 
 TensorBase true_coordinates(const TensorBase& mask) {

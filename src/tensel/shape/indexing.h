@@ -25,4 +25,9 @@ struct IndexedShape {
 /// Refuses an index that, outside `dim`, reaches beyond a tensor of `sizes`.
 void check_index_fits(IntList index_sizes, const char* name, IntList sizes, int64_t dim);
 
+inline void check_enough_source(int64_t picked, const TensorBase& source) {
+  TENSEL_CHECK(picked <= source.numel(), "mask picks ", picked, " elements, but source has only ",
+               source.numel());
+}
+
 }  // namespace tensel
