@@ -38,11 +38,12 @@ operators:
     reduce: {identity: 0, combine: a + b, finish: "a / maximum(count - correction, 0)"}
 
   # The sums of d and of d * d in double, where d is an element less the first that is reduced with
-  # it. Size [2, parts, ...]: the parts are yet to be added up. self has elements.
+  # it. Size [2, parts, ...]: the parts are yet to be added up. self has elements. On the CPU it
+  # is contiguous float32, and the dimensions are adjacent.
   - op: shifted_sums(Tensor self, DimList dim, bool keepdim) -> Tensor
     internal: true
     shape: kernel
-    kernel: [cuda]
+    kernel: [cpu, cuda]
 
   - op: variance_from_sums(Tensor sum, Tensor squares, float count, float divisor) -> Tensor
     internal: true

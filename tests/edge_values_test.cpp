@@ -159,6 +159,31 @@ TEST(Accuracy, VarianceFarFromZero) {
   }
 }
 
+TEST(Accuracy, VarianceAfterAnOutlier) {
+  constexpr int64_t kCount = 1 << 21;
+  const Tensor columns = full({kCount, 2}, 0.125).index_put_({0}, 1024.125);
+  const Tensor rows = columns.t().contiguous();
+  on_every_target([&] {
+    for (T variance : {columns.var(0), rows.var(1), rows[0].var()}) {
+      EXPECT_TRUE(all_are(variance, 1024.0 * 1024 / kCount, 1e-7));
+    }
+  });
+}
+
+TEST(Accuracy, VarianceOfEveryRunOfDimensions) {
+  on_every_target([] {
+    for (const auto& sizes :
+         {DimVector{3, 1100, 9}, DimVector{300, 2, 1030}, DimVector{5, 1, 19}}) {
+      const Tensor t = arange(product(sizes)).mul(7919).remainder(101).view(sizes).to(kFloat);
+      for (const auto& dims : {DimVector{0}, {1}, {2}, {0, 1}, {1, 2}, {0, 1, 2}}) {
+        const Tensor wide = t.to(kDouble);
+        const Tensor expected = (wide - wide.mean(dims, true)).square().mean(dims);
+        EXPECT_TRUE(t.var(dims, false).to(kDouble).allclose(expected, 1e-7, 0)) << IntList(dims);
+      }
+    }
+  });
+}
+
 TEST(Position, RoundingAndSaturationHoldInBodyAndTail) {
   on_every_target([] {
     for (const ScalarType dtype : kFloats) {

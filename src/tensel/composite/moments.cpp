@@ -6,7 +6,15 @@
 namespace tensel::composite {
 namespace {
 
-/// A GPU waits only for memory, so it reads once. Double leaves a narrower dtype digits to spare.
+bool takes_one_pass(const Tensor& self, IntList dims) {
+  if (self.numel() == 0 || self.dtype() == kDouble) return false;
+  // The sums have two more dimensions.
+  return self.dim() + 2 <= kMaxRank &&
+         (self.is_cuda() || (self.dtype() == kFloat && self.is_contiguous() && !dims.empty() &&
+                             dims.back() - dims[0] + 1 == dims.ssize()));
+}
+
+/// Double leaves a narrower dtype digits to spare, so it need not be read twice.
 Tensor one_pass_variance(const Tensor& self, IntList dims, double correction, bool keepdim) {
   const Tensor parts = internal::shifted_sums(self, dims, keepdim);
   const Tensor sums = parts.size(1) == 1 ? parts.select(1, 0) : parts.sum(1);
@@ -20,9 +28,7 @@ Tensor wide_variance(const Tensor& self, DimSet dim, const std::optional<Scalar>
                      bool keepdim) {
   const DimVector dims = dim.list();
   const double lost = correction.value_or(1).toDouble();
-  if (self.is_cuda() && self.dtype() != kDouble && self.numel() > 0) {
-    return one_pass_variance(self, dims, lost, keepdim);
-  }
+  if (takes_one_pass(self, dims)) return one_pass_variance(self, dims, lost, keepdim);
   return internal::variance_about(self, self.mean(dims, true, kDouble), dims, keepdim, lost);
 }
 

@@ -12,15 +12,8 @@
 namespace tensel::composite {
 namespace {
 
-std::tuple<Tensor, Tensor> spread_and_mean(const Tensor& self, DimSet dim,
-                                           const std::optional<Scalar>& correction, bool keepdim,
-                                           bool root) {
-  const DimVector dims = dim.list();
-  const Tensor mean = self.mean(dims, true, kDouble);
-  const Tensor variance =
-      internal::variance_about(self, mean, dims, keepdim, correction.value_or(1).toDouble());
-  return {(root ? variance.sqrt_() : variance).to(self.dtype()),
-          mean.view(variance.sizes()).to(self.dtype())};
+Tensor wide_mean(const Tensor& self, DimSet dim, bool keepdim) {
+  return self.mean(dim.list(), keepdim, kDouble).to(self.dtype());
 }
 
 }  // namespace
@@ -45,7 +38,7 @@ std::tuple<Tensor, Tensor> var_mean(const Tensor& self, DimSet dim, bool unbiase
 
 std::tuple<Tensor, Tensor> var_mean(const Tensor& self, DimSet dim,
                                     const std::optional<Scalar>& correction, bool keepdim) {
-  return spread_and_mean(self, dim, correction, keepdim, false);
+  return {composite::var(self, dim, correction, keepdim), wide_mean(self, dim, keepdim)};
 }
 
 std::tuple<Tensor, Tensor> std_mean(const Tensor& self, bool unbiased) {
@@ -58,7 +51,7 @@ std::tuple<Tensor, Tensor> std_mean(const Tensor& self, DimSet dim, bool unbiase
 
 std::tuple<Tensor, Tensor> std_mean(const Tensor& self, DimSet dim,
                                     const std::optional<Scalar>& correction, bool keepdim) {
-  return spread_and_mean(self, dim, correction, keepdim, true);
+  return {standard_deviation(self, dim, correction, keepdim), wide_mean(self, dim, keepdim)};
 }
 
 Tensor logsumexp(const Tensor& self, DimSet dim, bool keepdim) {
