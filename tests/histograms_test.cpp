@@ -17,6 +17,12 @@ TEST(Bincount, AddsUpPartsAndStridedInputs) {
   EXPECT_TRUE(holds(indices.bincount(weights, 310), {310}, totals));
 }
 
+TEST(Bincount, CountsBytes) {
+  // 70003 is 278 rounds of 251, and 225 more.
+  const Tensor counts = (arange(70003) % 251).to(kByte).bincount({}, 300);
+  EXPECT_TRUE(counts.equal((arange(300) < 251) * 278 + (arange(300) < 225)));
+}
+
 TEST(Bincount, FloatWeightsDoNotDrift) {
   EXPECT_TRUE(holds(zeros({1 << 20}, kByte).bincount(full({1 << 20}, 0.1)), {1}, {104857.6}, 1e-7));
 }

@@ -67,6 +67,22 @@ TEST(Resize, SmallPlanesSignalsAndViewsOfInterleavedPixels) {
   }
 }
 
+TEST(Resize, FewSignals) {
+  on_every_target([] {
+    for (const ScalarType dtype : {kFloat, kDouble}) {
+      const Tensor stereo = noise({1, 1, 512, 2}, dtype).permute({0, 3, 1, 2});
+      for (const Tensor& x : {stereo, stereo.contiguous(), stereo.transpose(0, 1)}) {
+        for (const int64_t width : {1, 128, 2048}) {
+          EXPECT_TRUE(matches(upsample_bilinear2d(x, {1, width}, false),
+                              x.to(kDouble).matmul(triangle_weights(512, width, 1).t())));
+        }
+        EXPECT_TRUE(
+            matches(adaptive_avg_pool2d(x, {1, 16}), x.to(kDouble).unflatten(3, {16, 32}).mean(4)));
+      }
+    }
+  });
+}
+
 TEST(Resize, SmallCases) {
   const Tensor step = tensor({0, 0, 255, 255}, kByte).view({1, 1, 1, 4});
   EXPECT_TRUE(holds(upsample_nearest2d(step, {2, 3}), {1, 1, 2, 3}, {0, 0, 255, 0, 0, 255}));

@@ -1,9 +1,9 @@
-// Positions are computed in the precision that PyTorch uses, because their rounding shows.
 #include "tensel/cpu/filter_table.h"
 
 #include <cmath>
 
 #include "tensel/cpu/convert.h"
+#include "tensel/cpu/filter_positions.h"
 
 namespace tensel::cpu {
 namespace {
@@ -39,18 +39,8 @@ TENSEL_ALWAYS_INLINE T filter_at(Filter filter, T distance) {
 int64_t radius_of(Filter filter) { return filter.kind == Filter::Cubic ? 2 : 1; }
 
 template <class T>
-int64_t floor_within(T position, int64_t least, int64_t most) {
-  if (position >= static_cast<T>(most)) return most;
-  return position <= static_cast<T>(least) ? least : static_cast<int64_t>(std::floor(position));
-}
-
-template <class T>
 void add_interpolating(TapWriter& taps, Filter filter, T ratio, int64_t o) {
-  const auto index = static_cast<T>(o);
-  T position = filter.align_corners ? ratio * index : std::fma(ratio, index + T{0.5}, T{-0.5});
-  if (filter.kind == Filter::Linear) position = std::max<T>(position, 0);
-  const int64_t left = floor_within(position, -1, taps.inputs - 1);
-  const T fraction = std::clamp<T>(position - static_cast<T>(left), 0, 1);
+  const auto [left, fraction] = locate(filter, ratio, taps.inputs, o);
   if (filter.kind == Filter::Linear) {
     taps.add(left, 1 - fraction);
     return taps.add(left + 1, fraction);
@@ -78,8 +68,7 @@ void add_antialiasing(TapWriter& taps, Filter filter, T ratio, int64_t o, int64_
 }
 
 void add_box(TapWriter& taps, int64_t outputs, int64_t o) {
-  const int64_t first = o * taps.inputs / outputs;
-  const int64_t end = ceil_div(checked_mul(o + 1, taps.inputs), outputs);
+  const auto [first, end] = box_of(taps.inputs, outputs, o);
   for (int64_t i = first; i < end; ++i) taps.add(i, 1 / static_cast<double>(end - first));
 }
 

@@ -75,6 +75,21 @@ int64_t checked_bin(int64_t index, int64_t bins) {
   return index;
 }
 
+/// Neighbouring pixels are often equal, so they are counted apart and need not wait for each other.
+void count_bytes(int64_t* table, int64_t bins, const uint8_t* bytes, int64_t count) {
+  constexpr int64_t kWays = 4;
+  int64_t counts[kWays][256 + 8] = {};  // The padding keeps the ways in different cache sets.
+  int64_t i = 0;
+  for (; i + kWays <= count; i += kWays) {
+#pragma GCC unroll 4
+    for (int64_t way = 0; way < kWays; ++way) ++counts[way][bytes[i + way]];
+  }
+  for (; i < count; ++i) ++counts[0][bytes[i]];
+  for (const auto& way : counts) {
+    for (int64_t bin = 0; bin < std::min<int64_t>(bins, 256); ++bin) table[bin] += way[bin];
+  }
+}
+
 template <class T>
 void count_values(const TensorBase& result, const TensorBase& self, int64_t bins, T low, T high) {
   const Lines line = line_of(self);
@@ -95,6 +110,11 @@ void count_values(const TensorBase& result, const TensorBase& self, int64_t bins
 void count_indices(const TensorBase& result, const TensorBase& self, const TensorBase& weights,
                    int64_t bins) {
   const Lines line = line_of(self);
+  if (!weights.defined() && self.dtype() == kByte && line.step == 1 && self.numel() > kSegment) {
+    return tally<int64_t>(result, self.numel(), [&](int64_t* table, int64_t first, int64_t last) {
+      count_bytes(table, bins, self.data_ptr<uint8_t>() + first, last - first);
+    });
+  }
   if (!weights.defined()) {
     return tally<int64_t>(result, self.numel(), [&](int64_t* table, int64_t first, int64_t last) {
       const Stage input(line, Layout::Rows, kLong, kSegment);

@@ -7,6 +7,7 @@
 #include "tensel/cpu/filter_table.h"
 #include "tensel/cpu/images.h"
 #include "tensel/cpu/matrices.h"
+#include "tensel/cpu/signals.h"
 #include "tensel/cpu/tap_kernels.h"
 #include "tensel/runtime/parallel.h"
 
@@ -348,6 +349,7 @@ class Worker {
 
 void resample(const TensorBase& result, const TensorBase& input, Filter filter,
               std::optional<double> y_scale, std::optional<double> x_scale) {
+  if (resample_signals(Images(result, 2), Images(input, 2), filter, x_scale)) return;
   const Resampling all(result, input, filter, y_scale, x_scale);
   const int64_t planes = all.input.samples * all.planes_per_sample();
   const int64_t height = all.output.height;

@@ -56,7 +56,9 @@ void resize_to_nearest(const TensorBase& result, const TensorBase& self,
   const int64_t depth = result.is_contiguous() ? 1 : output.channels;
   bool doubles = depth == 1 && input.column_stride == 1 && output.width % 2 == 0;
   for (int64_t i = 0; doubles && i < output.width; ++i) doubles = columns[i] == i / 2;
-  for (int64_t i = 0; i < output.width; ++i) columns[i] *= input.column_stride;
+  for (int64_t i = 0; input.column_stride != 1 && i < output.width; ++i) {
+    columns[i] *= input.column_stride;
+  }
 
   const int64_t planes = output.channels / depth;
   const int64_t length = output.width * depth;
