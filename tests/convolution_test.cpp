@@ -52,6 +52,7 @@ TEST(Convolution, EveryMethodMatchesTheDefinition) {
                                {"indirect, shallow", {2, 3, 19, 23}, 32, 1, {3, 2, 1}},
                                {"depthwise, odd vectors", {1, 40, 9, 30}, 40, 40, {3, 1, 1}},
                                {"unfolded", {1, 20, 4, 4}, 30, 1, {3, 2, 1}},
+                               {"whole samples", {7, 3, 5, 5}, 4, 1, {5}},
                                {"patches", {1, 3, 20, 25}, 33, 1, {5, 5}},
                                {"pointwise", {2, 9, 5, 7}, 12, 3, {1}}};
   for (const Convolution& each : cases) {
@@ -74,6 +75,15 @@ TEST(Convolution, EveryMethodMatchesTheDefinition) {
       }
     });
   }
+}
+
+TEST(Convolution, ShortSignalsDoNotMix) {
+  const Tensor x = noise({37, 4, 11});
+  const Tensor weight = noise({6, 2, 3});
+  const Tensor windows = constant_pad_nd(x.to(kDouble), {2, 2}).unfold(2, 3, 2);
+  const Tensor expected =
+      (windows.unflatten(1, {2, 1, 2}) * weight.view({2, 3, 2, 1, 3})).sum({3, 5}).flatten(1, 2);
+  on_every_target([&] { EXPECT_TRUE(matches(conv1d(x, weight, {}, 2, 2, 1, 2), expected)); });
 }
 
 TEST(Convolution, AnInfinityReachesOnlyItsOwnWindows) {

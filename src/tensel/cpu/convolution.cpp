@@ -80,6 +80,32 @@ void convolve_directly(const Images& output, const Images& input, const TensorBa
   });
 }
 
+/// A batch of short signals is one image, with a row for each.
+void convolve_signals(Images output, Images input, const TensorBase& weight, const TensorBase& bias,
+                      Window window, int64_t groups) {
+  window.y.input = window.y.output = input.samples;
+  for (Images* images : {&output, &input}) {
+    std::swap(images->samples, images->height);
+    std::swap(images->sample_stride, images->row_stride);
+  }
+  convolve_directly(output, input, weight, bias, window, groups);
+}
+
+/// Whether one window is exactly the input.
+bool covers_input(const Axis& axis) {
+  return axis.taps == axis.input && axis.output == 1 && axis.padding == 0 && axis.dilation == 1;
+}
+
+/// Filters as large as their contiguous samples make a linear layer.
+void convolve_whole_samples(const Images& output, const Images& input, const TensorBase& weight,
+                            const TensorBase& bias) {
+  const Parameters weights(weight, input.dtype);
+  const int64_t depth = input.channels * input.height * input.width;
+  const Matrix addend = bias.defined() ? Matrix{bias.data_ptr(), 0, bias.stride(0)} : Matrix{};
+  gemm(input.dtype, {1, output.samples, output.channels, depth}, 1, {input.data, depth, 1},
+       {weights.data(), 1, depth}, bias.defined(), addend, {output.data, output.channels, 1});
+}
+
 /// The filters times the unfolded input, which for a pointwise window is the input itself.
 void convolve_by_product(const Images& output, const Images& input, const TensorBase& weight,
                          const TensorBase& bias, const Window& window, int64_t groups,
@@ -129,6 +155,10 @@ void convolve(const TensorBase& result, const TensorBase& input, const TensorBas
   const Images images(input, unpacked.rank);
   const bool is_pointwise =
       unpacked.y.is_identity() && unpacked.x.is_identity() && images.has_flat_planes();
+  if (groups == 1 && covers_input(unpacked.y) && covers_input(unpacked.x) &&
+      input.is_contiguous()) {
+    return convolve_whole_samples(output, images, weight, bias);
+  }
   if (groups == 1 && suits_winograd(output, images, unpacked) &&
       convolve_winograd(output, images, weight, bias, unpacked)) {
     return;
@@ -144,7 +174,9 @@ void convolve(const TensorBase& result, const TensorBase& input, const TensorBas
   }
   if (!is_pointwise && is_floating(images.dtype) && input.numel() > 0 &&
       suits_direct(output, output.channels / groups)) {
-    return convolve_directly(output, images, weight, bias, unpacked, groups);
+    const bool are_signals = unpacked.rank == 1 && images.width < 64;
+    return are_signals ? convolve_signals(output, images, weight, bias, unpacked, groups)
+                       : convolve_directly(output, images, weight, bias, unpacked, groups);
   }
   convolve_by_product(output, images, weight, bias, unpacked, groups, is_pointwise);
 }

@@ -193,6 +193,7 @@ HWY_INLINE void multiply_by_width(const ProductView& product) {
 template <class T>
 void multiply_small([[maybe_unused]] const ProductView& product) {
   if constexpr (kSmallColumns<T> != 0) {
+    if (product.shape.n == 1 && product.shape.k == 2) return multiply_by_column<T, 2>(product);
     if (product.shape.n == 1 && product.shape.k == 3) return multiply_by_column<T, 3>(product);
     if (product.shape.n == 1 && product.shape.k == 4) return multiply_by_column<T, 4>(product);
     switch (product.shape.k == product.shape.n ? product.shape.n : 0) {
