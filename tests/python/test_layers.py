@@ -188,3 +188,16 @@ def test_pooling_windows_far_larger_than_the_input(dtype):
         ours = pooled(tensel, tensel.from_dlpack(x))
         for actual, expected in zip(ours, pooled(torch, x), strict=True):
             torch.testing.assert_close(torch.from_dlpack(actual), expected)
+
+
+@pytest.mark.parametrize("mode", ["nearest", "nearest-exact"])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+@pytest.mark.parametrize("leading", [(1, 1), (1, 1, 2)])
+def test_nearest_breaks_ties_as_pytorch_does(mode, dtype, leading):
+    for inputs in range(2, 40):
+        ramp = torch.arange(inputs, dtype=dtype).repeat(*leading, 1)
+        for outputs in range(2, 200, 3):
+            size = (*leading[2:], outputs)
+            actual = tensel.nn.functional.interpolate(tensel.from_dlpack(ramp), size, mode=mode)
+            expected = torch.nn.functional.interpolate(ramp, size, mode=mode)
+            assert torch.from_dlpack(actual).equal(expected), (inputs, outputs)

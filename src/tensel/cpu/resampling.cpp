@@ -1,5 +1,6 @@
 #include "tensel/ops/kernels/resampling.h"
 
+#include <cmath>
 #include <cstring>
 
 #include "tensel/core/visit_dtype.h"
@@ -10,12 +11,22 @@
 namespace tensel::cpu {
 namespace {
 
-/// The input position nearest to each output's corner or `centre`, found in float as PyTorch does.
+/// PyTorch has a second kernel for these, which finds positions in another way.
+bool is_small_or_deep(const TensorBase& self, IntList output_size) {
+  return output_size[0] + output_size[1] <= 128 ||
+         (self.size(1) > 3 && self.is_contiguous(MemoryFormat::ChannelsLast));
+}
+
+/// The input position nearest to each output's corner or `centre`. It is rounded as in PyTorch,
+/// which decides an output that lies on the edge between two inputs.
+template <class T>
 void find_nearest(int64_t* positions, int64_t inputs, int64_t outputs, std::optional<double> scale,
-                  bool centre) {
-  const float ratio = source_ratio<float>(inputs, outputs, scale, false);
+                  bool centre, bool is_general) {
+  const T ratio = source_ratio<T>(inputs, outputs, scale, false);
   for (int64_t o = 0; o < outputs; ++o) {
-    const float position = (static_cast<float>(o) + (centre ? 0.5F : 0)) * ratio;
+    const T index = static_cast<T>(o) + (centre ? T{0.5} : 0);
+    const auto position = static_cast<float>(
+        centre && is_general ? std::fma(ratio, index, T{-0.5}) + T{0.5} : ratio * index);
     positions[o] =
         position < static_cast<float>(inputs - 1) ? static_cast<int64_t>(position) : inputs - 1;
   }
@@ -51,8 +62,13 @@ void resize_to_nearest(const TensorBase& result, const TensorBase& self,
   const Images output(result, 2);
   const Scratch<int64_t> rows(output.height);
   const Scratch<int64_t> columns(output.width);
-  find_nearest(rows.data(), input.height, output.height, y_scale, centre);
-  find_nearest(columns.data(), input.width, output.width, x_scale, centre);
+  // Single rows stand for PyTorch's 1-D operator, which has the general kernel alone.
+  const bool is_general = std::max(input.height, output.height) == 1 ||
+                          !is_small_or_deep(self, result.sizes().slice(2));
+  const auto find =
+      is_general && input.dtype == kDouble ? find_nearest<double> : find_nearest<float>;
+  find(rows.data(), input.height, output.height, y_scale, centre, is_general);
+  find(columns.data(), input.width, output.width, x_scale, centre, is_general);
   const int64_t depth = result.is_contiguous() ? 1 : output.channels;
   bool doubles = depth == 1 && input.column_stride == 1 && output.width % 2 == 0;
   for (int64_t i = 0; doubles && i < output.width; ++i) doubles = columns[i] == i / 2;
@@ -88,8 +104,7 @@ void resize_to_nearest(const TensorBase& result, const TensorBase& self,
 void upsample_nearest2d(const TensorBase& result, const TensorBase& self, IntList output_size,
                         std::optional<double> scales_h, std::optional<double> scales_w) {
   // For some inputs PyTorch ignores the scale of an axis whose size it keeps or doubles.
-  if (output_size[0] + output_size[1] <= 128 ||
-      (self.size(1) > 3 && self.is_contiguous(MemoryFormat::ChannelsLast))) {
+  if (is_small_or_deep(self, output_size)) {
     const auto is_plain = [&](int64_t axis) {
       const int64_t growth = output_size[axis] - self.size(2 + axis);
       return growth == 0 || growth == self.size(2 + axis);
