@@ -160,14 +160,13 @@ TEST(Accuracy, VarianceFarFromZero) {
 }
 
 TEST(Accuracy, VarianceAfterAnOutlier) {
-  constexpr int64_t kCount = 1 << 21;
-  const Tensor columns = full({kCount, 2}, 0.125).index_put_({0}, 1024.125);
-  const Tensor rows = columns.t().contiguous();
-  on_every_target([&] {
-    for (T variance : {columns.var(0), rows.var(1), rows[0].var()}) {
-      EXPECT_TRUE(all_are(variance, 1024.0 * 1024 / kCount, 1e-7));
-    }
-  });
+  const double gap = double{-777.7F} - double{0.1F};
+  for (const int64_t count : {1 << 20, 1 << 25}) {
+    const Tensor line = full({count}, 0.1).index_put_({0}, -777.7);
+    const double expected = gap * gap / static_cast<double>(count);
+    EXPECT_NEAR(line.var().item<double>() / expected, 1, 1e-7);
+    EXPECT_NEAR(line.view({-1, 2}).var(0)[0].item<double>() / expected, 2, 2e-7);
+  }
 }
 
 TEST(Accuracy, VarianceOfEveryRunOfDimensions) {

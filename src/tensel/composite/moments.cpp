@@ -14,11 +14,17 @@ bool takes_one_pass(const Tensor& self, IntList dims) {
                              dims.back() - dims[0] + 1 == dims.ssize()));
 }
 
-/// Double leaves a narrower dtype digits to spare, so it need not be read twice.
+/// Double leaves a narrower dtype digits to spare, so it need not be read twice. Returns nothing if
+/// a very long line starts with such an outlier that those digits are lost.
 Tensor one_pass_variance(const Tensor& self, IntList dims, double correction, bool keepdim) {
   const Tensor parts = internal::shifted_sums(self, dims, keepdim);
   const Tensor sums = parts.size(1) == 1 ? parts.select(1, 0) : parts.sum(1);
   const int64_t count = self.numel() / (sums.numel() / 2);
+  constexpr int64_t kSpare = 1 << 21;  // The sums cancel by a factor of `count` at most.
+  if (self.is_cpu() && count > kSpare) {
+    const double nearly_count = static_cast<double>(count) * (1 - 1.0 / kSpare);
+    if (sums[0].square().gt(sums[1].mul(nearly_count)).any().item<bool>()) return {};
+  }
   const double divisor = std::max(static_cast<double>(count) - correction, 0.0);
   return internal::variance_from_sums(sums[0], sums[1], static_cast<double>(count), divisor);
 }
@@ -28,7 +34,10 @@ Tensor wide_variance(const Tensor& self, DimSet dim, const std::optional<Scalar>
                      bool keepdim) {
   const DimVector dims = dim.list();
   const double lost = correction.value_or(1).toDouble();
-  if (takes_one_pass(self, dims)) return one_pass_variance(self, dims, lost, keepdim);
+  if (takes_one_pass(self, dims)) {
+    if (Tensor result = one_pass_variance(self, dims, lost, keepdim); result.defined())
+      return result;
+  }
   return internal::variance_about(self, self.mean(dims, true, kDouble), dims, keepdim, lost);
 }
 
