@@ -29,7 +29,7 @@ Tensor one_pass_variance(const Tensor& self, IntList dims, double correction, bo
   return internal::variance_from_sums(sums[0], sums[1], static_cast<double>(count), divisor);
 }
 
-/// Two passes in double: as accurate as Welford's method, and they vectorise.
+/// In double. Where one pass will not do, two are as accurate as Welford's method, and vectorise.
 Tensor wide_variance(const Tensor& self, DimSet dim, const std::optional<Scalar>& correction,
                      bool keepdim) {
   const DimVector dims = dim.list();

@@ -176,7 +176,7 @@ struct Records {
         for (int64_t j = 0; j < kLanes<T>; j += kLanes<int64_t>)
           store(splat(position), indices + i + j);
       }
-      // Where they stay common, the test for that is made less often.
+      // Where records stay common, whole vectors are tested less often.
       run = i == start ? std::min<int64_t>(run + kLanes<T>, 64) : kLanes<T>;
       for (const int64_t end = std::min(i + run, length); i < end; ++i) {
         if (takes_over(in[i], record)) {

@@ -117,7 +117,7 @@ HWY_INLINE V clamp_magnitude(V x, V limit) {
   return copysign(at_most(abs(x), limit), x);
 }
 
-/// Stays in vectors, because a masked softmax is full of such lanes.
+/// Stays in vectors, because a logsumexp of masked scores is full of such lanes.
 template <class V>
 V extreme_exp(V x) {
   x = clamp_magnitude(x, constant<V>(176, 1418.2));
