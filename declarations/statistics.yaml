@@ -13,30 +13,6 @@ operators:
     internal: true
     kernel: [cpu]
 
-  - op: var_mean(Tensor self, StrictBool unbiased) -> (Tensor var, Tensor mean)
-    doc: The variance and the mean of all elements.
-    <<: &var_mean {variants: [function], dtypes: floating, composite: var_mean}
-
-  - op: var_mean(Tensor self, DimList? dim, bool unbiased, bool keepdim=False) -> (Tensor var, Tensor mean)
-    doc: The variances and the means over dimensions.
-    <<: *var_mean
-
-  - op: var_mean(Tensor self, DimList? dim=None, *, Scalar? correction=None, bool keepdim=False) -> (Tensor var, Tensor mean)
-    doc: What var and mean give.
-    <<: *var_mean
-
-  - op: std_mean(Tensor self, StrictBool unbiased) -> (Tensor std, Tensor mean)
-    doc: The standard deviation and the mean of all elements.
-    <<: &std_mean {variants: [function], dtypes: floating, composite: std_mean}
-
-  - op: std_mean(Tensor self, DimList? dim, bool unbiased, bool keepdim=False) -> (Tensor std, Tensor mean)
-    doc: The standard deviations and the means over dimensions.
-    <<: *std_mean
-
-  - op: std_mean(Tensor self, DimList? dim=None, *, Scalar? correction=None, bool keepdim=False) -> (Tensor std, Tensor mean)
-    doc: What std and mean give.
-    <<: *std_mean
-
   - op: logsumexp(Tensor self, DimList? dim, bool keepdim=False) -> Tensor
     doc: The logarithms of the sums of exp(self) over dimensions, without overflow.
     variants: *forms

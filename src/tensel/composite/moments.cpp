@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace tensel::composite {
 namespace {
@@ -29,16 +30,28 @@ Tensor one_pass_variance(const Tensor& self, IntList dims, double correction, bo
   return internal::variance_from_sums(sums[0], sums[1], static_cast<double>(count), divisor);
 }
 
-/// In double. Where one pass will not do, two are as accurate as Welford's method, and vectorise.
-Tensor wide_variance(const Tensor& self, DimSet dim, const std::optional<Scalar>& correction,
-                     bool keepdim) {
+/// In double. The mean is there, with all dimensions, if finding the variance took it.
+struct Spread {
+  Tensor variance;
+  Tensor mean;
+};
+
+/// Where one pass will not do, two are as accurate as Welford's method, and vectorise.
+Spread spread_of(const Tensor& self, DimSet dim, const std::optional<Scalar>& correction,
+                 bool keepdim) {
   const DimVector dims = dim.list();
   const double lost = correction.value_or(1).toDouble();
   if (takes_one_pass(self, dims)) {
-    if (Tensor result = one_pass_variance(self, dims, lost, keepdim); result.defined())
-      return result;
+    if (Tensor variance = one_pass_variance(self, dims, lost, keepdim); variance.defined())
+      return {std::move(variance), {}};
   }
-  return internal::variance_about(self, self.mean(dims, true, kDouble), dims, keepdim, lost);
+  Tensor mean = self.mean(dims, true, kDouble);
+  return {internal::variance_about(self, mean, dims, keepdim, lost), std::move(mean)};
+}
+
+Tensor mean_beside(const Spread& spread, const Tensor& self, DimSet dim) {
+  const Tensor mean = spread.mean.defined() ? spread.mean : self.mean(dim.list(), true, kDouble);
+  return mean.to(self.dtype()).view(spread.variance.sizes());
 }
 
 }  // namespace
@@ -52,7 +65,7 @@ Tensor var(const Tensor& self, DimSet dim, bool unbiased, bool keepdim) {
 }
 
 Tensor var(const Tensor& self, DimSet dim, const std::optional<Scalar>& correction, bool keepdim) {
-  return wide_variance(self, dim, correction, keepdim).to(self.dtype());
+  return spread_of(self, dim, correction, keepdim).variance.to(self.dtype());
 }
 
 Tensor standard_deviation(const Tensor& self, bool unbiased) {
@@ -65,7 +78,35 @@ Tensor standard_deviation(const Tensor& self, DimSet dim, bool unbiased, bool ke
 
 Tensor standard_deviation(const Tensor& self, DimSet dim, const std::optional<Scalar>& correction,
                           bool keepdim) {
-  return wide_variance(self, dim, correction, keepdim).sqrt_().to(self.dtype());
+  return spread_of(self, dim, correction, keepdim).variance.sqrt_().to(self.dtype());
+}
+
+std::tuple<Tensor, Tensor> var_mean(const Tensor& self, bool unbiased) {
+  return var_mean(self, DimSet::all(self.dim()), unbiased, false);
+}
+
+std::tuple<Tensor, Tensor> var_mean(const Tensor& self, DimSet dim, bool unbiased, bool keepdim) {
+  return var_mean(self, dim, Scalar(unbiased), keepdim);
+}
+
+std::tuple<Tensor, Tensor> var_mean(const Tensor& self, DimSet dim,
+                                    const std::optional<Scalar>& correction, bool keepdim) {
+  const Spread spread = spread_of(self, dim, correction, keepdim);
+  return {spread.variance.to(self.dtype()), mean_beside(spread, self, dim)};
+}
+
+std::tuple<Tensor, Tensor> std_mean(const Tensor& self, bool unbiased) {
+  return std_mean(self, DimSet::all(self.dim()), unbiased, false);
+}
+
+std::tuple<Tensor, Tensor> std_mean(const Tensor& self, DimSet dim, bool unbiased, bool keepdim) {
+  return std_mean(self, dim, Scalar(unbiased), keepdim);
+}
+
+std::tuple<Tensor, Tensor> std_mean(const Tensor& self, DimSet dim,
+                                    const std::optional<Scalar>& correction, bool keepdim) {
+  const Spread spread = spread_of(self, dim, correction, keepdim);
+  return {spread.variance.sqrt_().to(self.dtype()), mean_beside(spread, self, dim)};
 }
 
 Tensor norm(const Tensor& self, const Scalar& p) {

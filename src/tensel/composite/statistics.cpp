@@ -10,13 +10,6 @@
 #include "tensel/shape/promotion.h"
 
 namespace tensel::composite {
-namespace {
-
-Tensor wide_mean(const Tensor& self, DimSet dim, bool keepdim) {
-  return self.mean(dim.list(), keepdim, kDouble).to(self.dtype());
-}
-
-}  // namespace
 
 std::tuple<Tensor, Tensor> aminmax(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
   const bool whole = !keepdim && (!dim || self.dim() <= 1);
@@ -26,32 +19,6 @@ std::tuple<Tensor, Tensor> aminmax(const Tensor& self, std::optional<int64_t> di
   }
   const DimVector dims = dim ? DimVector{*dim} : DimVector();
   return {self.amin(dims, keepdim), self.amax(dims, keepdim)};
-}
-
-std::tuple<Tensor, Tensor> var_mean(const Tensor& self, bool unbiased) {
-  return var_mean(self, DimSet::all(self.dim()), unbiased, false);
-}
-
-std::tuple<Tensor, Tensor> var_mean(const Tensor& self, DimSet dim, bool unbiased, bool keepdim) {
-  return var_mean(self, dim, Scalar(unbiased), keepdim);
-}
-
-std::tuple<Tensor, Tensor> var_mean(const Tensor& self, DimSet dim,
-                                    const std::optional<Scalar>& correction, bool keepdim) {
-  return {composite::var(self, dim, correction, keepdim), wide_mean(self, dim, keepdim)};
-}
-
-std::tuple<Tensor, Tensor> std_mean(const Tensor& self, bool unbiased) {
-  return std_mean(self, DimSet::all(self.dim()), unbiased, false);
-}
-
-std::tuple<Tensor, Tensor> std_mean(const Tensor& self, DimSet dim, bool unbiased, bool keepdim) {
-  return std_mean(self, dim, Scalar(unbiased), keepdim);
-}
-
-std::tuple<Tensor, Tensor> std_mean(const Tensor& self, DimSet dim,
-                                    const std::optional<Scalar>& correction, bool keepdim) {
-  return {standard_deviation(self, dim, correction, keepdim), wide_mean(self, dim, keepdim)};
 }
 
 Tensor logsumexp(const Tensor& self, DimSet dim, bool keepdim) {

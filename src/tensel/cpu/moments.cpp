@@ -11,6 +11,7 @@
 #define HWY_TARGET_INCLUDE "tensel/cpu/moments.cpp"
 #include <hwy/foreach_target.h>
 
+#include "tensel/cpu/column_deviations.h"
 #include "tensel/cpu/row_lanes.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -22,7 +23,6 @@ void sum_rows(double* sums, double* squares, const float* origins, const float* 
               int64_t length, int64_t pitch) {
   constexpr int kChains = 4;
   constexpr int64_t kStep = kLanes<double>;
-  const hn::Rebind<float, Tag<double>> narrow;
   for (int64_t l = 0; l < count; ++l, in += pitch) {
     const double origin = origins[l * pitch];
     double sum = 0;
@@ -35,7 +35,7 @@ void sum_rows(double* sums, double* squares, const float* origins, const float* 
       while (i + kChains * kStep <= length) {
 #pragma GCC unroll 4
         for (int c = 0; c < kChains; ++c, i += kStep) {
-          const auto gap = hn::PromoteTo(Tag<double>(), hn::LoadU(narrow, in + i)) - splat(origin);
+          const auto gap = WholeVector<double>{i}.load(in) - splat(origin);
           firsts[c] = firsts[c] + gap;
           seconds[c] = hn::MulAdd(gap, gap, seconds[c]);
         }
@@ -57,21 +57,9 @@ void sum_rows(double* sums, double* squares, const float* origins, const float* 
 /// The same for lines that lie side by side, whose elements are `pitch` apart.
 void sum_columns(double* sums, double* squares, const float* origins, const float* in,
                  int64_t count, int64_t length, int64_t pitch) {
-  std::fill_n(sums, count, 0);
-  std::fill_n(squares, count, 0);
-  for (int64_t i = 0; i < length; i += 4) {
-    // The origins deviate by nothing, so they stand in for rows past the end.
-    const auto row = [&](int64_t r) { return r < length ? in + r * pitch : origins; };
-    const float* band[] = {row(i), row(i + 1), row(i + 2), row(i + 3)};
-#pragma omp simd
-    for (int64_t l = 0; l < count; ++l) {
-      const double origin = origins[l];
-      const double a = band[0][l] - origin, b = band[1][l] - origin;
-      const double c = band[2][l] - origin, d = band[3][l] - origin;
-      sums[l] += (a + b) + (c + d);
-      squares[l] += (a * a + b * b) + (c * c + d * d);
-    }
-  }
+  const ColumnDeviations<double> found(origins, in, count, length, pitch);
+  std::copy_n(found.sums, count, sums);
+  std::copy_n(found.squares, count, squares);
 }
 
 }  // namespace
@@ -98,7 +86,9 @@ TensorBase shifted_sums(const TensorBase& self, DimSet dim, bool keepdim) {
 
   // A task is one part of a group of evenly spaced lines.
   const int64_t run = by_rows ? lines : inner;
-  const int64_t group = std::min(run, by_rows ? ceil_div(part_length, length) : 1024);
+  const int64_t group =
+      std::min(run, by_rows ? ceil_div(part_length, length)
+                            : TENSEL_FOR_TARGET(ColumnDeviations<double>::kMostColumns));
   const int64_t groups = ceil_div(run, group);
   const int64_t grain = grain_for(group * std::min(length, part_length));
   const auto kernel = by_rows ? TENSEL_FOR_TARGET(sum_rows) : TENSEL_FOR_TARGET(sum_columns);

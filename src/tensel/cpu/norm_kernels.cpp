@@ -7,6 +7,7 @@
 #define HWY_TARGET_INCLUDE "tensel/cpu/norm_kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "tensel/cpu/column_deviations.h"
 #include "tensel/cpu/row_lanes.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -107,32 +108,13 @@ void normalize_rows(const Block& block, const void* weights, const void* biases,
 /// far enough from their mean to cost many digits.
 template <class S, class T = MathType<S>>
 void column_moments(const Block& block, Moments* moments) {
-  constexpr int64_t kWidth = 1024;
+  constexpr int64_t kWidth = ColumnDeviations<T>::kMostColumns;
   const auto rows = static_cast<double>(block.rows);
   for (int64_t first = 0; first < block.columns; first += kWidth) {
     const int64_t columns = std::min(kWidth, block.columns - first);
     const S* top = static_cast<const S*>(block.in) + first;
-    HWY_ALIGN T origins[kWidth];
-    HWY_ALIGN T sums[kWidth];
-    HWY_ALIGN T squares[kWidth];
-    for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
-      lanes::store(at.load(top), origins + at.index);
-      lanes::store(splat<T>(0), sums + at.index);
-      lanes::store(splat<T>(0), squares + at.index);
-    });
-    for (int64_t r = 0; r < block.rows; r += 4) {
-      // The first row deviates by nothing, so it stands in for those past the end.
-      const auto row = [&](int64_t i) { return i < block.rows ? top + i * block.stride : top; };
-      const S* band[] = {row(r), row(r + 1), row(r + 2), row(r + 3)};
-      for_vectors<T>(0, columns, [&](auto at) TENSEL_LANES {
-        const Vec<T> origin = lanes::load(origins + at.index);
-        const Vec<T> a = at.load(band[0]) - origin, b = at.load(band[1]) - origin;
-        const Vec<T> c = at.load(band[2]) - origin, d = at.load(band[3]) - origin;
-        const Vec<T> square = hn::MulAdd(a, a, b * b) + hn::MulAdd(c, c, d * d);
-        lanes::store(lanes::load(sums + at.index) + ((a + b) + (c + d)), sums + at.index);
-        lanes::store(lanes::load(squares + at.index) + square, squares + at.index);
-      });
-    }
+    const auto [origins, sums, squares] =
+        ColumnDeviations<T>(top, top, columns, block.rows, block.stride);
     for (int64_t i = 0; i < columns; ++i) {
       const double gap = sums[i] * (1 / rows);
       moments[first + i].merge({rows, origins[i] + gap, std::max(squares[i] - gap * sums[i], 0.0)});

@@ -44,7 +44,7 @@ HWY_NOINLINE void store_few_narrow(Vec<float> v, S* to, int64_t count) {
                        count);
 }
 
-/// The vector at a position in rows, whose elements are a T or a 16-bit float.
+/// The vector at a position in rows, whose elements are a T or a narrower float.
 template <class T>
 struct WholeVector {
   template <class S>
@@ -52,6 +52,8 @@ struct WholeVector {
     if constexpr (is_float16_v<S>) {
       const auto* bits = reinterpret_cast<const uint16_t*>(row + index);
       return decode<S>(hn::LoadU(hn::Rebind<uint16_t, Tag<T>>(), bits));
+    } else if constexpr (sizeof(S) < sizeof(T)) {
+      return hn::PromoteTo(Tag<T>(), hn::LoadU(hn::Rebind<S, Tag<T>>(), row + index));
     } else {
       return lanes::load(row + index);
     }
@@ -76,6 +78,9 @@ struct PartialVector {
   HWY_INLINE Vec<T> load(const S* row, T fill = 0) const {
     if constexpr (is_float16_v<S>) {
       return load_few_narrow(row + index, count, fill);
+    } else if constexpr (sizeof(S) < sizeof(T)) {
+      const Vec<S> few = lanes::load_partial(row + index, count, static_cast<S>(fill));
+      return hn::PromoteTo(Tag<T>(), hn::LowerHalf(hn::Half<Tag<S>>(), few));
     } else {
       return lanes::load_partial(row + index, count, fill);
     }
