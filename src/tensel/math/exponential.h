@@ -76,9 +76,9 @@ HWY_INLINE V exp_of_sum(V x, V low) {
   return fma(head + fma(r * r, polynomial(r, Fits<V>::kExpm1), tail), scale, scale);
 }
 
-template <class V>
+template <int kBoost = 0, class V>
 HWY_INLINE V ordinary_exp(V x) {
-  const auto [scale, excess] = exp_parts(x);
+  const auto [scale, excess] = exp_parts<kBoost>(x);
   return fma(excess, scale, scale);
 }
 
@@ -94,8 +94,7 @@ inline constexpr double kVanishing = -(kExponentBias<V> + kSafeBoost<V>)*std::nu
 /// exp(x) * 2^kSafeBoost for x <= 0, with no rare lanes.
 template <class V>
 HWY_INLINE V boosted_exp(V x) {
-  const auto [scale, excess] = exp_parts<kSafeBoost<V>>(at_least(x, constant<V>(kVanishing<V>)));
-  return fma(excess, scale, scale);
+  return ordinary_exp<kSafeBoost<V>>(at_least(x, constant<V>(kVanishing<V>)));
 }
 
 template <class V>

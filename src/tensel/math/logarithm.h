@@ -121,8 +121,11 @@ V asinh(V x) {
 template <class V>
 V acosh(V x) {
   using namespace detail;
-  const V above = x - constant<V>(1);
-  const V result = log1p(above + sqrt(fma(above, abs(above), above + above)));
+  // Lanes outside the domain are computed as if inside, so that log1p finds none rare.
+  const V one = constant<V>(1);
+  const V above = at_least(x - one, constant<V>(0));
+  const V inside = log1p(above + sqrt(fma(above, above, above + above)));
+  const V result = where(lt(x, one), splat(Limits<V>::quiet_NaN()), inside);
   return unless_rare<scalar::acosh<Lane<V>>>(lt(x, constant<V>(kSquarable)), result, x);
 }
 
