@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "tensel/cpu/resampler.h"
 #include "tensel/shape/window.h"
@@ -32,10 +33,26 @@ TENSEL_ALWAYS_INLINE Between<T> locate(Filter filter, T ratio, int64_t inputs, i
   return {left, std::clamp<T>(position - static_cast<T>(left), 0, 1)};
 }
 
-/// The inputs that a box filter averages.
-inline Span box_of(int64_t inputs, int64_t outputs, int64_t output) {
-  const int64_t end = ceil_div(checked_mul(output + 1, inputs), outputs);
-  return {output * inputs / outputs, end};
-}
+/// The inputs that a box filter averages, for one output after another and with no division.
+class BoxWalk {
+ public:
+  BoxWalk(int64_t inputs, int64_t outputs, int64_t output)
+      : outputs_(outputs),
+        step_(std::div(inputs, outputs)),
+        edge_(std::div(checked_mul(output, inputs), outputs)) {}
+
+  Span next() {
+    const int64_t first = edge_.quot;
+    const bool carries = edge_.rem >= outputs_ - step_.rem;
+    edge_.quot += step_.quot + int64_t{carries};
+    edge_.rem += step_.rem - (carries ? outputs_ : 0);
+    return {first, edge_.quot + int64_t{edge_.rem > 0}};
+  }
+
+ private:
+  int64_t outputs_;
+  std::ldiv_t step_;
+  std::ldiv_t edge_;
+};
 
 }  // namespace tensel::cpu

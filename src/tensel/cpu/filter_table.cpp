@@ -68,7 +68,7 @@ void add_antialiasing(TapWriter& taps, Filter filter, T ratio, int64_t o, int64_
 }
 
 void add_box(TapWriter& taps, int64_t outputs, int64_t o) {
-  const auto [first, end] = box_of(taps.inputs, outputs, o);
+  const auto [first, end] = BoxWalk(taps.inputs, outputs, o).next();
   for (int64_t i = first; i < end; ++i) taps.add(i, 1 / static_cast<double>(end - first));
 }
 

@@ -26,10 +26,10 @@ enum class Order : uint8_t { RowsFirst, ColumnsFirst, AtOnce };
 
 /// What all threads share. A plane is one channel, or several whose elements are interleaved.
 struct Resampling {
-  Resampling(const TensorBase& result, const TensorBase& source, Filter filter,
+  Resampling(const Images& result, const Images& source, Filter filter,
              std::optional<double> y_scale, std::optional<double> x_scale)
-      : output(result, 2),
-        input(source, 2),
+      : output(result),
+        input(source),
         dtype(math_dtype(input.dtype)),
         from(input.dtype),
         y(filter, input.dtype, input.height, output.height, y_scale),
@@ -349,8 +349,10 @@ class Worker {
 
 void resample(const TensorBase& result, const TensorBase& input, Filter filter,
               std::optional<double> y_scale, std::optional<double> x_scale) {
-  if (resample_signals(Images(result, 2), Images(input, 2), filter, x_scale)) return;
-  const Resampling all(result, input, filter, y_scale, x_scale);
+  const Images targets(result, 2);
+  const Images sources(input, 2);
+  if (resample_signals(targets, sources, filter, x_scale)) return;
+  const Resampling all(targets, sources, filter, y_scale, x_scale);
   const int64_t planes = all.input.samples * all.planes_per_sample();
   const int64_t height = all.output.height;
   const int64_t work =

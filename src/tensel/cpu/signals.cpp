@@ -24,48 +24,54 @@ HWY_INLINE void for_lines(const Images& output, const Images& input, const Write
   }
 }
 
+/// The outputs whose places among the inputs are found together, and used for every line.
+constexpr int64_t kBlock = 256;
+
 template <class T>
-HWY_INLINE T mean_of(const T* in, int64_t step, int64_t count) {
-  constexpr int64_t kFew = 12;
-  const double weight = 1 / static_cast<double>(count);
-  double mean = 0;
-#pragma omp simd reduction(+ : mean) if (count > kFew)
-  for (int64_t i = 0; i < count; ++i) mean += weight * in[i * step];
-  return static_cast<T>(mean);
+void average_block(const Images& output, const Images& input, Span block) {
+  const int64_t in_step = input.column_stride;
+  Span boxes[kBlock];
+  BoxWalk walk(input.width, output.width, block.first);
+  for (int64_t o = 0; o < block.size(); ++o) boxes[o] = walk.next();
+  for_lines<T>(output, input, [&](T* out, const T* in) HWY_ATTR {
+    for (int64_t o = 0; o < block.size(); ++o) {
+      const T* box = in + boxes[o].first * in_step;
+      const int64_t count = boxes[o].size();
+      const double weight = 1 / static_cast<double>(count);
+      double mean = 0;
+      for (int64_t i = 0; i < count; ++i) mean += weight * box[i * in_step];
+      out[(block.first + o) * output.column_stride] = static_cast<T>(mean);
+    }
+  });
+}
+
+template <class T>
+void interpolate_block(const Images& output, const Images& input, Filter filter,
+                       std::optional<double> scale, Span block) {
+  const int64_t width = input.width;
+  const int64_t in_step = input.column_stride;
+  const T ratio = source_ratio<T>(width, output.width, scale, filter.align_corners);
+  const Filter linear = {Filter::Linear, false, filter.align_corners};
+  Between<T> places[kBlock];
+  for (int64_t o = 0; o < block.size(); ++o)
+    places[o] = locate(linear, ratio, width, block.first + o);
+  for_lines<T>(output, input, [&](T* out, const T* in) HWY_ATTR {
+    for (int64_t o = 0; o < block.size(); ++o) {
+      const auto [left, fraction] = places[o];
+      const T* pair = in + left * in_step;
+      out[(block.first + o) * output.column_stride] =
+          left == width - 1 ? *pair : (1 - fraction) * pair[0] + fraction * pair[in_step];
+    }
+  });
 }
 
 template <class T>
 void resample_part(const Images& output, const Images& input, Filter filter,
                    std::optional<double> scale, Span part) {
-  constexpr int64_t kBlock = 256;
-  const int64_t width = input.width;
-  const int64_t in_step = input.column_stride;
-  const int64_t out_step = output.column_stride;
-  const T ratio = source_ratio<T>(width, output.width, scale, filter.align_corners);
   for (int64_t first = part.first; first < part.last; first += kBlock) {
-    const int64_t count = std::min(kBlock, part.last - first);
-    if (filter.kind == Filter::Box) {
-      Span boxes[kBlock];
-      for (int64_t o = 0; o < count; ++o) boxes[o] = box_of(width, output.width, first + o);
-      for_lines<T>(output, input, [&](T* out, const T* in) HWY_ATTR {
-        for (int64_t o = 0; o < count; ++o) {
-          out[(first + o) * out_step] =
-              mean_of(in + boxes[o].first * in_step, in_step, boxes[o].size());
-        }
-      });
-      continue;
-    }
-    Between<T> places[kBlock];
-    const Filter linear = {Filter::Linear, false, filter.align_corners};
-    for (int64_t o = 0; o < count; ++o) places[o] = locate(linear, ratio, width, first + o);
-    for_lines<T>(output, input, [&](T* out, const T* in) HWY_ATTR {
-      for (int64_t o = 0; o < count; ++o) {
-        const auto [left, fraction] = places[o];
-        const T* pair = in + left * in_step;
-        out[(first + o) * out_step] =
-            left == width - 1 ? *pair : (1 - fraction) * pair[0] + fraction * pair[in_step];
-      }
-    });
+    const Span block = {first, std::min(first + kBlock, part.last)};
+    filter.kind == Filter::Box ? average_block<T>(output, input, block)
+                               : interpolate_block<T>(output, input, filter, scale, block);
   }
 }
 
