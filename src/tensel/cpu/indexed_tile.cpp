@@ -43,6 +43,9 @@ int64_t strip_columns(const IndexPlan& plan) {
   const bool has_whole_rows = strides[0] == width && plan.indices_are_constant(0);
   if (strides[0] == 0 || strides[1] != 0 || has_whole_rows || plan.sizes[1] < along.size / 8)
     return INT64_MAX;
+  // The rows of a transposed index share cache lines too, which are to stay in the first level.
+  const int64_t* index_strides = plan.strides[IndexPlan::kFirstIndex];
+  if (index_strides[1] != 0 && index_strides[1] < index_strides[0]) return 16;
   return std::max<int64_t>(kCachedBytes / width / along.size / 16 * 16, 16);
 }
 

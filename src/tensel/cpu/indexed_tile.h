@@ -22,6 +22,15 @@ struct IndexedTile {
            indexed.column_stride == width;
   }
 
+  /// Whether each row has one index, and repays a call of its own.
+  bool has_long_slices() const { return index.column_stride == 0 && columns >= kLongRow; }
+
+  /// Whether each row looks up packed indices in a packed vector, and is itself packed.
+  bool looks_up_in_vectors() const {
+    return dense.column_stride == width && along.stride == width && indexed.column_stride == 0 &&
+           index.column_stride == sizeof(int64_t);
+  }
+
   /// At most so many columns and rows, from the given ones.
   IndexedTile part(int64_t column, int64_t most_columns, int64_t row, int64_t most_rows) const {
     IndexedTile part = *this;
@@ -61,29 +70,35 @@ TENSEL_ALWAYS_INLINE void for_each_strided(const IndexedTile& tile, const Visit&
   }
 }
 
-/// The same, with a tighter loop for rows that each look up packed indices in a packed vector of T.
+/// The same, with a tighter loop for rows that look up in vectors of T.
 template <class T, class Visit>
 TENSEL_ALWAYS_INLINE void for_each_element(const IndexedTile& tile, const Visit& visit) {
   constexpr int64_t kWidth = sizeof(T);
   constexpr int64_t kUnrolled = 8;
-  if (tile.columns < kUnrolled || tile.dense.column_stride != kWidth ||
-      tile.along.stride != kWidth || tile.indexed.column_stride != 0 ||
-      tile.index.column_stride != sizeof(int64_t)) {
-    return for_each_strided(tile, visit);
-  }
+  if (!tile.looks_up_in_vectors()) return for_each_strided(tile, visit);
   const auto [dense, indexed, index, columns, rows, width, along] = tile;
   for (int64_t r = 0; r < rows; ++r) {
     char* near = dense.data + r * dense.row_stride;
     char* far = indexed.data + r * indexed.row_stride;
     const auto* picks = reinterpret_cast<const int64_t*>(index.data + r * index.row_stride);
-    int64_t c = 0;
-    for (; c + kUnrolled <= columns; c += kUnrolled) {
+    const auto visit_next = [&](int64_t i) {
+      visit(near + i * kWidth, far + along.position(picks[i]) * kWidth);
+    };
+    int64_t left = columns;
+    // The next row's vector is looked up in no order that the processor could foresee.
+    for (const char* next = far + indexed.row_stride; left >= kUnrolled; left -= kUnrolled) {
+      __builtin_prefetch(next);
 #pragma GCC unroll 8
-      for (int64_t i = 0; i < kUnrolled; ++i) {
-        visit(near + (c + i) * kWidth, far + along.position(picks[c + i]) * kWidth);
-      }
+      for (int64_t i = 0; i < kUnrolled; ++i) visit_next(i);
+      next += kUnrolled * kWidth;
+      near += kUnrolled * kWidth;
+      picks += kUnrolled;
     }
-    for (; c < columns; ++c) visit(near + c * kWidth, far + along.position(picks[c]) * kWidth);
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < kUnrolled - 1; ++i) {
+      if (i == left) break;
+      visit_next(i);
+    }
   }
 }
 

@@ -45,9 +45,10 @@ void gather_tile(const IndexedTile& tile) {
   }
   constexpr int64_t kShortRow = 8;
   IndexedTile longest = tile;
-  if (tile.columns < kShortRow && tile.rows > kShortRow) longest.swap_axes();
-  if (longest.index.column_stride != 0 || longest.columns < kLongRow)
-    return gather_elementwise(longest);
+  if (tile.columns < (tile.looks_up_in_vectors() ? kShortRow / 2 : kShortRow) &&
+      tile.rows > kShortRow)
+    longest.swap_axes();
+  if (!longest.has_long_slices()) return gather_elementwise(longest);
   for (RowPairs rows(longest); rows.next();) {
     copy_tile({rows.dense(), longest.dense.column_stride, 0},
               {rows.indexed(), longest.indexed.column_stride, 0}, longest.columns, 1, tile.width);

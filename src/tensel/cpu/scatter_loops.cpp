@@ -51,6 +51,13 @@ namespace {
 
 void assign_tile(const IndexedTile& tile) {
   if (!tile.has_whole_rows()) {
+    if (tile.has_long_slices()) {
+      for (RowPairs rows(tile); rows.next();) {
+        copy_tile({rows.indexed(), tile.indexed.column_stride, 0},
+                  {rows.dense(), tile.dense.column_stride, 0}, tile.columns, 1, tile.width);
+      }
+      return;
+    }
     return visit_width(tile.width, [&]<class T>() {
       for_each_element<T>(tile,
                           [](const char* from, char* to) { std::memcpy(to, from, sizeof(T)); });
@@ -80,8 +87,8 @@ void combine_tile(const IndexedTile& tile) {
     T& target = *reinterpret_cast<T*>(to);
     target = static_cast<T>(combined<How, MathType<T>>(target, *reinterpret_cast<const T*>(from)));
   };
-  // Sums are the common case, and repay a second loop.
-  if constexpr (How == kAdd && !is_float16_v<T>) {
+  // The common cases repay a second loop.
+  if constexpr (!is_float16_v<T> && (How == kAdd || sizeof(T) >= 4)) {
     for_each_element<T>(tile, visit);
   } else {
     for_each_strided(tile, visit);
