@@ -75,7 +75,8 @@ inline Line stable_order(const Line& line, bool descending = false) {
 /// Calls `body(input, dim)` on every target, for shapes and layouts that reach each kind of loop.
 inline void for_line_cases(std::initializer_list<ScalarType> dtypes, int64_t distinct,
                            bool specials, const std::function<void(const Tensor&, int64_t)>& body) {
-  const std::vector<int64_t> shapes[] = {{1, 1, 5}, {3, 17, 2}, {2, 130, 9}, {1, 2, 2100}};
+  const std::vector<int64_t> shapes[] = {
+      {1, 1, 5}, {3, 17, 2}, {2, 130, 9}, {1, 70, 4}, {1, 2, 2100}};
   for (const ScalarType dtype : dtypes) {
     for (const std::vector<int64_t>& shape : shapes) {
       const Tensor base = drawn(shape, dtype, distinct, specials);

@@ -39,6 +39,7 @@ void LineWalk::plan_contiguous(int64_t dim, std::initializer_list<const TensorBa
     const TensorImpl& impl = tensor->impl();
     starts_.data[k] = impl.data();
     starts_.dtypes[k] = impl.dtype();
+    has_lines_[k] = impl.numel() == outer * length_ * inner;
     steps_[k] = inner * impl.element_size();
     starts_.strides[k][0] = impl.element_size();
     starts_.strides[k][1] = steps_[k] * (impl.dim() == rank ? impl.size(dim) : 1);
@@ -52,16 +53,27 @@ void LineWalk::plan_strided(int64_t dim, std::initializer_list<const TensorBase*
     const TensorImpl& impl = tensor->impl();
     const bool has_dim = impl.dim() == starts_.rank;
     has_dim ? starts_.set_tensor(k, impl) : starts_.set_reduced(k, impl, DimSet::only(dim));
+    has_lines_[k] = has_dim && impl.size(dim) == length_;
     steps_[k++] = (has_dim && impl.size(dim) > 1 ? impl.stride(dim) : 1) * impl.element_size();
   }
   starts_.arrange(starts_.memory_order());
 }
 
+int64_t LineWalk::bytes_side_by_side() const {
+  int64_t balance = 0;
+  for (int k = 0; k < starts_.operand_count; ++k) {
+    const int64_t width = element_size(starts_.dtypes[k]);
+    const int64_t pitch = starts_.strides[k][0];
+    const bool is_beside = pitch == width || (pitch <= 4 * width && pitch < steps_[k]);
+    if (has_lines_[k]) balance += is_beside ? width : -width;
+  }
+  return balance;
+}
+
 Layout LineWalk::best_layout(int64_t shortest_row, int64_t fewest_columns) const {
-  const int64_t width = element_size(starts_.dtypes[0]);
   const bool is_short = length_ < shortest_row;
   const bool is_wide = starts_.sizes[0] >= kFewLines;
-  const bool side_by_side = starts_.strides[0][0] == width && starts_.sizes[0] > 1;
+  const bool side_by_side = starts_.sizes[0] > 1 && bytes_side_by_side() >= 0;
   const bool columns =
       side_by_side ? is_short || starts_.sizes[0] >= fewest_columns : is_short && is_wide;
   return columns ? Layout::Columns : Layout::Rows;
@@ -69,12 +81,16 @@ Layout LineWalk::best_layout(int64_t shortest_row, int64_t fewest_columns) const
 
 int64_t LineWalk::group_size(Layout layout, int64_t line_cost) const {
   const bool rows = layout == Layout::Rows;
-  const int64_t width = element_size(starts_.dtypes[0]);
+  bool share_cache_lines = false;
+  for (int k = 0; k < starts_.operand_count; ++k)
+    share_cache_lines |= starts_.strides[k][0] < steps_[k];
   int64_t size = std::max<int64_t>(Stage::kElements / length_, length_ <= Stage::kElements ? 3 : 1);
   if (!rows) {
-    size = starts_.strides[0][0] == width ? kMaxGroupLines : (size + 15) & ~int64_t{15};
-  } else if (starts_.strides[0][0] < steps_[0]) {
-    // Lines that share cache lines are gathered together, as far as the cache can hold them.
+    const bool is_packed = starts_.strides[0][0] == element_size(starts_.dtypes[0]);
+    size = is_packed ? kMaxGroupLines
+                     : std::max<int64_t>((size + 15) & ~int64_t{15}, kMaxGroupLines / 4);
+  } else if (share_cache_lines) {
+    // Such lines are gathered together, as far as the cache can hold them.
     size = std::max(size, std::clamp<int64_t>((int64_t{1} << 22) / length_, 1, 16));
   }
   const int64_t lines = starts_.numel();
@@ -106,7 +122,7 @@ void LineWalk::run_groups(int64_t first, int64_t last, int64_t size,
   const int64_t across = starts_.sizes[0];
   const int64_t groups_across = ceil_div(across, size);
   for (int64_t number = first; number < last; ++number) {
-    const int64_t turn = number / interleaved_;
+    const int64_t turn = interleaved_ == 1 ? number : number / interleaved_;
     const int64_t line = turn % groups_across * size;
     LineGroup group;
     for (int k = 0; k < starts_.operand_count; ++k) {
@@ -114,7 +130,7 @@ void LineWalk::run_groups(int64_t first, int64_t last, int64_t size,
       group[k] = {starts_.data[k] + line * pitch, steps_[k], pitch, std::min(size, across - line),
                   starts_.dtypes[k]};
     }
-    int64_t rest = turn / groups_across * interleaved_ + number % interleaved_;
+    int64_t rest = turn / groups_across * interleaved_ + (number - turn * interleaved_);
     for (int64_t d = 1; rest > 0; rest /= starts_.sizes[d++]) {
       const int64_t position = rest % starts_.sizes[d];
       for (int k = 0; k < starts_.operand_count; ++k) {

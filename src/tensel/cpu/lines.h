@@ -50,6 +50,8 @@ class LineWalk {
  private:
   void plan_contiguous(int64_t dim, std::initializer_list<const TensorBase*> tensors);
   void plan_strided(int64_t dim, std::initializer_list<const TensorBase*> tensors);
+  /// Per element, the bytes in lines that lie side by side, less those in lines that do not.
+  int64_t bytes_side_by_side() const;
   int64_t group_size(Layout layout, int64_t line_cost) const;
   void run_groups(int64_t first, int64_t last, int64_t size,
                   FunctionRef<void(const LineGroup&)> body) const;
@@ -57,7 +59,8 @@ class LineWalk {
   int64_t length_;
   int64_t interleaved_ = 1;  ///< The groups that share cache lines, and so follow one another.
   int64_t steps_[kMaxLineOperands];
-  IterationPlan starts_;  ///< Of the lines. A group lies along its first dimension.
+  bool has_lines_[kMaxLineOperands];  ///< As long as the input's.
+  IterationPlan starts_;              ///< Of the lines. A group lies along its first dimension.
 };
 
 /// Contiguous runs of elements, `pitch` elements apart: lines in Rows, positions in Columns.

@@ -49,7 +49,7 @@ struct Totals {
   using Wide = std::conditional_t<std::is_floating_point_v<T>, double, uint64_t>;
   static constexpr bool kVectorRows = std::is_same_v<T, float> && !kProduct;
   static constexpr int64_t kShortestRow = 8;
-  static constexpr int64_t kFewestColumns = 4;
+  static constexpr int64_t kFewestColumns = 2;
   static constexpr int64_t kShortLine = 64;
   static constexpr int64_t kCost = 2;
 
@@ -67,37 +67,46 @@ struct Totals {
     total = running;
   }
 
-  /// Three rows at once hide the latency of each step.
-  static HWY_NOINLINE void three_rows(Panel<const T> in, Panel<T> out, int64_t length,
-                                      Wide* totals) {
-    Wide a = totals[0];
-    Wide b = totals[1];
-    Wide c = totals[2];
+  /// A few lines at once hide the latency of each step. `kLayout` is that of the panels.
+  template <Layout kLayout, int kLines>
+  static HWY_NOINLINE void few_lines(Panel<const T> in, Panel<T> out, int64_t length,
+                                     Wide* totals) {
+    Wide running[kLines];
+    std::copy_n(totals, kLines, running);
     for (int64_t i = 0; i < length; ++i) {
-      out[0][i] = advance(a, in[0][i]);
-      out[1][i] = advance(b, in[1][i]);
-      out[2][i] = advance(c, in[2][i]);
+#pragma GCC unroll 4
+      for (int l = 0; l < kLines; ++l) {
+        if constexpr (kLayout == Layout::Rows) {
+          out[l][i] = advance(running[l], in[l][i]);
+        } else {
+          out[i][l] = advance(running[l], in[i][l]);
+        }
+      }
     }
-    totals[0] = a;
-    totals[1] = b;
-    totals[2] = c;
+    std::copy_n(running, kLines, totals);
   }
 
-  static void segment(Layout layout, Panel<const T> in, Panel<T> out, int64_t count, int64_t length,
+  static void columns(Panel<const T> in, Panel<T> out, int64_t count, int64_t length,
                       Wide* totals) {
-    if (layout == Layout::Columns) {
-      for (int64_t i = 0; i < length; ++i) {
-        const T* from = in[i];
-        T* to = out[i];
-#pragma omp simd
-        for (int64_t l = 0; l < count; ++l) to[l] = advance(totals[l], from[l]);
-      }
-      return;
+    switch (count) {
+      case 2: return few_lines<Layout::Columns, 2>(in, out, length, totals);
+      case 3: return few_lines<Layout::Columns, 3>(in, out, length, totals);
+      case 4: return few_lines<Layout::Columns, 4>(in, out, length, totals);
+      default: break;
     }
+    for (int64_t i = 0; i < length; ++i) {
+      const T* from = in[i];
+      T* to = out[i];
+#pragma omp simd
+      for (int64_t l = 0; l < count; ++l) to[l] = advance(totals[l], from[l]);
+    }
+  }
+
+  static void rows(Panel<const T> in, Panel<T> out, int64_t count, int64_t length, Wide* totals) {
     int64_t l = 0;
     if constexpr (std::is_floating_point_v<T> && !kVectorRows) {
       for (; l + 3 <= count; l += 3) {
-        three_rows({in[l], in.pitch}, {out[l], out.pitch}, length, totals + l);
+        few_lines<Layout::Rows, 3>({in[l], in.pitch}, {out[l], out.pitch}, length, totals + l);
       }
     }
     for (; l < count; ++l) row(in[l], out[l], length, totals[l]);
@@ -132,7 +141,8 @@ struct Totals {
       const Stage out(group[1], layout, dtype_of<T>, longest);
       for (int64_t first = 0; first < walk.length(); first += longest) {
         const int64_t size = std::min(longest, walk.length() - first);
-        segment(layout, in.read<T>(first, size), out.target<T>(first, size), count, size, totals);
+        (layout == Layout::Rows ? rows : columns)(in.read<T>(first, size),
+                                                  out.target<T>(first, size), count, size, totals);
         out.write(first, size);
       }
     });
