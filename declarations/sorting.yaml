@@ -28,3 +28,10 @@ operators:
     dtypes: numeric
     kernel: [cpu, cuda]
     scalar_check: scalar(self) and k == 1
+
+  # The values that sort gives for a vector, which are quicker to find alone.
+  - op: sorted_elements(Tensor self) -> Tensor
+    internal: true
+    contiguous: [self]
+    shape: kernel
+    kernel: [cpu]

@@ -20,10 +20,13 @@ void check_unique(const Tensor& input) {
   EXPECT_TRUE(holds(counted, std::ssize(values), counts));
   EXPECT_TRUE(output.take(inverse).equal(input));
   EXPECT_EQ(output.dtype(), input.dtype());
+  const auto [alone, no_inverse, counted_alone] = _unique2(input, true, false, true);
+  EXPECT_TRUE(holds(alone, std::ssize(values), values));
+  EXPECT_TRUE(holds(counted_alone, std::ssize(values), counts));
 }
 
 TEST(Unique, ByCountingAndBySorting) {
-  for (const ScalarType dtype : {kBool, kByte, kChar, kInt, kLong, kFloat}) {
+  for (const ScalarType dtype : {kBool, kByte, kChar, kInt, kLong, kFloat, kDouble}) {
     for (const int64_t distinct : {1, 256, 1 << 20})
       check_unique(drawn({60, 50}, dtype, distinct).t());
   }

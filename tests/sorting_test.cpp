@@ -50,6 +50,16 @@ TEST(Sort, LongLinesAreSplitAmongThreads) {
   }
 }
 
+TEST(Sort, MillionsAreDealtTwice) {
+  // 1009 and the count are coprime, so each value occurs twice, a count apart.
+  constexpr int64_t kCount = 1100000;
+  const Tensor input = (arange(2 * kCount) * 1009).remainder(kCount).to(kFloat);
+  const auto [values, indices] = input.sort();
+  EXPECT_TRUE(values.equal(arange(2 * kCount).floor_divide(2).to(kFloat)));
+  EXPECT_TRUE(input.take(indices).equal(values));
+  EXPECT_TRUE(indices.view({-1, 2}).diff().eq(kCount).all().item<bool>());
+}
+
 TEST(Sort, EveryShortLength) {
   on_every_target([] {
     for (int64_t length = 1; length <= 140; ++length) {

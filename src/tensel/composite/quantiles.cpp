@@ -2,6 +2,7 @@
 
 #include "tensel/composite/operators.h"
 #include "tensel/core/function_ref.h"
+#include "tensel/ops/composite/sorting.h"
 #include "tensel/ops/composite/statistics.h"
 #include "tensel/shape/spec.h"
 
@@ -48,7 +49,8 @@ Tensor row_quantiles(const Tensor& rows, const Tensor& q, std::string_view inter
                    return std::get<0>(rows.kthvalue(rank.item<int64_t>() + 1, -1, true));
                  }));
   }
-  const Tensor sorted = std::get<0>(rows.sort());
+  const Tensor sorted =
+      rows.dim() == 1 && rows.is_cpu() ? internal::sorted_elements(rows) : std::get<0>(rows.sort());
   const Tensor ranks =
       skip_nan ? fractions * (internal::count_numbers(sorted, -1, true) - 1).clamp_min(0)
                : where(sorted.narrow(-1, last, 1).isnan(), last, fractions * last);

@@ -5,6 +5,7 @@
 #include "tensel/composite/operators.h"
 #include "tensel/core/visit_dtype.h"
 #include "tensel/ops/composite/histograms.h"
+#include "tensel/ops/composite/sorting.h"
 #include "tensel/shape/promotion.h"
 
 namespace tensel::composite {
@@ -45,10 +46,9 @@ Distinct runs_of(const Tensor& items, bool with_inverse, bool with_counts) {
 }
 
 /// The runs of items that `order` has sorted, with the inverse as the items came.
-Distinct sorted_runs(const Tensor& sorted, const Tensor& order, bool with_inverse,
-                     bool with_counts) {
-  Distinct runs = runs_of(sorted, with_inverse, with_counts);
-  if (with_inverse) runs.inverse = empty_like(order).scatter_(0, order, runs.inverse);
+Distinct sorted_runs(const Tensor& sorted, const Tensor& order, bool with_counts) {
+  Distinct runs = runs_of(sorted, true, with_counts);
+  runs.inverse = empty_like(order).scatter_(0, order, runs.inverse);
   return runs;
 }
 
@@ -93,8 +93,8 @@ std::tuple<Tensor, Tensor, Tensor> distinct_slices(const Tensor& self, int64_t d
   const Tensor slices = self.movedim(dim, 0);
   const Tensor rows = slices.reshape({count, -1});
   const Tensor order = sorts ? internal::order_rows(rows) : Tensor();
-  Distinct runs = sorts ? sorted_runs(rows.index_select(0, order), order, true, true)
-                        : runs_of(rows, true, true);
+  Distinct runs =
+      sorts ? sorted_runs(rows.index_select(0, order), order, true) : runs_of(rows, true, true);
   DimVector sizes = slices.sizes();
   sizes[0] = runs.output.size(0);
   runs.output = runs.output.view(sizes).movedim(0, dim);
@@ -120,7 +120,7 @@ Tensor contained(const Tensor& elements, const Tensor& candidates) {
     table.index_fill_(0, candidates.to(kLong) - below, true);
     return table.take(elements.to(kLong).clamp(below, span->highest + 1).sub_(below));
   }
-  const Tensor sorted = std::get<0>(candidates.sort());
+  const Tensor sorted = internal::sorted_elements(candidates);
   return sorted.take(tensel::searchsorted(sorted.slice(0, 0, -1), elements)).eq(elements);
 }
 
@@ -137,8 +137,11 @@ std::tuple<Tensor, Tensor, Tensor> unique(const Tensor& self, bool /*sorted*/, b
   if (const auto span = table_span(values, values.numel())) {
     return unique_by_counting(values, *span, return_inverse, return_counts).results(self.sizes());
   }
+  if (!return_inverse) {
+    return runs_of(internal::sorted_elements(values), false, return_counts).results({});
+  }
   const auto [sorted, order] = values.sort();
-  return sorted_runs(sorted, order, return_inverse, return_counts).results(self.sizes());
+  return sorted_runs(sorted, order, return_counts).results(self.sizes());
 }
 
 std::tuple<Tensor, Tensor, Tensor> unique_dim(const Tensor& self, int64_t dim, bool /*sorted*/,

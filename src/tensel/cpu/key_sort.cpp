@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -18,6 +19,12 @@ namespace {
 
 constexpr int64_t kLongestNetwork = 2048;
 constexpr int64_t kBucketSize = 1024;
+
+/// For items that are dealt with their positions. Thousands of buckets would then overflow the
+/// cache, so that two deals are quicker than one.
+int64_t paired_bucket_size(int64_t count) {
+  return count > 2048 * kBucketSize ? count / 512 : kBucketSize;
+}
 
 int bits_for(uint64_t value) { return static_cast<int>(std::bit_width(value)); }
 
@@ -38,15 +45,20 @@ struct Prefix {
   int dropped;
 };
 
+/// Puts items in `order`, by way of `spare`, which may be that order itself.
+template <class T>
+void permute(T* items, const int64_t* order, int64_t count, T* spare) {
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; ++i) std::memcpy(spare + i, items + order[i], sizeof(T));
+  std::memcpy(items, spare, static_cast<size_t>(count) * sizeof(T));
+}
+
 /// Orders rising positions whose keys are `own`.
 template <class Key>
 void reorder(const Key* own, int64_t* positions, int64_t count) {
-  const Scratch<int64_t> scratch(count);
-  int64_t* order = scratch.data();
-  order_keys(own, count, order);
-#pragma GCC unroll 4
-  for (int64_t i = 0; i < count; ++i) order[i] = positions[order[i]];
-  std::copy_n(order, count, positions);
+  const Scratch<int64_t> order(count);
+  order_keys(own, count, order.data());
+  permute(positions, order.data(), count, order.data());
 }
 
 /// Orders each run of sorted words that differ only in their positions.
@@ -100,7 +112,7 @@ void order_by_network(const Key* keys, int64_t count, std::pair<Key, Key> range,
 template <class Key>
 class Deal {
  public:
-  Deal(const Key* keys, int64_t count, std::pair<Key, Key> range)
+  Deal(const Key* keys, int64_t count, std::pair<Key, Key> range, int64_t bucket_size)
       : keys_(keys),
         count_(count),
         parts_(std::max(std::min<int64_t>(count / 8192, available_threads()),
@@ -110,24 +122,51 @@ class Deal {
         counts_(parts_ * cells_),
         bucket_of_(cells_),
         starts_(cells_ + 1),
-        next_(parts_ * cells_) {}
-
-  void order(int64_t* positions) {
+        next_(parts_ * cells_) {
     count_cells();
-    join_cells();
-    if (is_exact()) return deal<false>(nullptr, positions);
-    const Scratch<Key> dealt(count_ + kKeyPadding);
-    deal<true>(dealt.data(), positions);
+    join_cells(is_exact() ? 0 : bucket_size);
+  }
+
+  /// Whether dealing alone puts the line in order.
+  bool is_exact() const { return prefix_.dropped == 0; }
+
+  /// Deals items of a Key's size that belong to the keys, the positions, or both.
+  template <bool kWithItems, bool kWithPositions>
+  void deal(const void* items, void* dealt, int64_t* positions) {
+    for_parts([&](int64_t part, int64_t first, int64_t last) {
+      int64_t* next = &next_[part * cells_];
+      const uint16_t* bucket_of = bucket_of_.data();
+      const Prefix<Key> prefix = prefix_;
+      const Key* keys = keys_;
+      const auto* const from = static_cast<const Key*>(items);
+      auto* const to = static_cast<Key*>(dealt);
+      int64_t* const dealt_positions = positions;
+      const int64_t end = count_ - 1;
+      for (int64_t i = first; i < last; ++i) {
+        const int64_t place = next[bucket_of[prefix(keys[i])]]++;
+        // There are more buckets than streams that the processor can follow.
+        const int64_t ahead = std::min(place + 16, end);
+        if constexpr (kWithPositions) {
+          __builtin_prefetch(dealt_positions + ahead, 1);
+          dealt_positions[place] = i;
+        }
+        if constexpr (kWithItems) {
+          __builtin_prefetch(to + ahead, 1);
+          std::memcpy(to + place, from + i, sizeof(Key));
+        }
+      }
+    });
+  }
+
+  /// Calls `body` with the start and the size of each bucket.
+  void for_buckets(FunctionRef<void(int64_t start, int64_t size)> body) const {
     for_parts([&](int64_t /*part*/, int64_t first, int64_t last) {
       const int64_t* start = std::lower_bound(starts_.data(), starts_.data() + buckets_, first);
-      for (; *start < last; ++start)
-        reorder(dealt.data() + *start, positions + *start, start[1] - *start);
+      for (; *start < last; ++start) body(*start, start[1] - *start);
     });
   }
 
  private:
-  bool is_exact() const { return prefix_.dropped == 0; }
-
   void for_parts(FunctionRef<void(int64_t part, int64_t first, int64_t last)> body) const {
     const int64_t share = ceil_div(count_, parts_);
     parallel_for(0, parts_, 1, [&](int64_t first, int64_t last) {
@@ -147,8 +186,7 @@ class Deal {
   }
 
   /// Sets the buckets, and where each part's share of each starts.
-  void join_cells() {
-    const int64_t room = is_exact() ? 0 : kBucketSize;
+  void join_cells(int64_t room) {
     int64_t start = 0;
     for (int64_t cell = 0; cell < cells_; ++buckets_) {
       const int64_t first_cell = cell;
@@ -167,31 +205,6 @@ class Deal {
       }
     }
     starts_[buckets_] = count_;
-  }
-
-  template <bool kWithKeys>
-  void deal(Key* dealt, int64_t* positions) {
-    for_parts([&](int64_t part, int64_t first, int64_t last) {
-      int64_t* next = &next_[part * cells_];
-      const uint16_t* bucket_of = bucket_of_.data();
-      const Prefix<Key> prefix = prefix_;
-      const Key* keys = keys_;
-      Key* const dealt_keys = dealt;
-      int64_t* const dealt_positions = positions;
-      const int64_t end = count_ - 1;
-      for (int64_t i = first; i < last; ++i) {
-        const Key key = keys[i];
-        const int64_t place = next[bucket_of[prefix(key)]]++;
-        // There are more buckets than streams that the processor can follow.
-        const int64_t ahead = std::min(place + 16, end);
-        __builtin_prefetch(dealt_positions + ahead, 1);
-        dealt_positions[place] = i;
-        if constexpr (kWithKeys) {
-          __builtin_prefetch(dealt_keys + ahead, 1);
-          dealt_keys[place] = key;
-        }
-      }
-    });
   }
 
   const Key* keys_;
@@ -215,9 +228,42 @@ void order_keys(const Key* keys, int64_t count, int64_t* order) {
   if (std::is_sorted(keys, keys + count)) return std::iota(order, order + count, int64_t{0});
   const std::pair<Key, Key> range = loops.range(keys, count);
   if (count <= kLongestNetwork) return order_by_network(keys, count, range, order);
-  Deal<Key>(keys, count, range).order(order);
+  Deal<Key> deal(keys, count, range, paired_bucket_size(count));
+  if (deal.is_exact()) return deal.template deal<false, true>(nullptr, nullptr, order);
+  const Scratch<Key> dealt(count + kKeyPadding);
+  deal.template deal<true, true>(keys, dealt.data(), order);
+  deal.for_buckets(
+      [&](int64_t start, int64_t size) { reorder(dealt.data() + start, order + start, size); });
 }
 template void order_keys(const int32_t*, int64_t, int64_t*);
 template void order_keys(const int64_t*, int64_t, int64_t*);
+
+template <class Key>
+void sort_long_line(const Key* keys, const LongLine& line) {
+  const int64_t count = line.count;
+  int64_t* positions = line.positions;
+  const KeyLoops<Key>& loops = key_loops<Key>();
+  if (std::is_sorted(keys, keys + count)) {
+    if (positions != nullptr) std::iota(positions, positions + count, int64_t{0});
+    std::memcpy(line.values, line.elements, static_cast<size_t>(count) * sizeof(Key));
+    return;
+  }
+  Deal<Key> deal(keys, count, loops.range(keys, count),
+                 positions != nullptr ? paired_bucket_size(count) : kBucketSize);
+  positions != nullptr ? deal.template deal<true, true>(line.elements, line.values, positions)
+                       : deal.template deal<true, false>(line.elements, line.values, nullptr);
+  if (deal.is_exact()) return;
+  deal.for_buckets([&](int64_t start, int64_t size) {
+    Key* bucket = static_cast<Key*>(line.values) + start;
+    const Scratch<Key> own(size + kKeyPadding);
+    const Scratch<int64_t> order(size);
+    loops.make(own.data(), bucket, line.dtype, size, line.descending);
+    order_keys(own.data(), size, order.data());
+    permute(bucket, order.data(), size, own.data());
+    if (positions != nullptr) permute(positions + start, order.data(), size, order.data());
+  });
+}
+template void sort_long_line(const int32_t*, const LongLine&);
+template void sort_long_line(const int64_t*, const LongLine&);
 
 }  // namespace tensel::cpu

@@ -7,14 +7,19 @@
 
 namespace tensel::cpu {
 
-/// Contiguous lines, and where the positions chosen from each go.
+/// Contiguous lines, and where the positions and the elements chosen from each go.
 struct LineBatch {
   Panel<const char> lines;
   Panel<int64_t> indices;
   int64_t count;
   int64_t length;
   ScalarType dtype;
+  Panel<char> values = {};
 };
+
+/// Has `fill` write `picks` positions and elements for each line along `dim`.
+void fill_from_lines(const TensorBase& values, const TensorBase& indices, const TensorBase& self,
+                     int64_t dim, int64_t picks, FunctionRef<void(const LineBatch&)> fill);
 
 /// Has `choose` write `picks` positions for each line along `dim`, then fetches their elements.
 void pick_from_lines(const TensorBase& values, const TensorBase& indices, const TensorBase& self,

@@ -135,11 +135,39 @@ void pick_first(const TensorBase& values, const TensorBase& indices, const Tenso
   });
 }
 
+/// The batch's indices may be null.
+void sort_long_lines(const LineBatch& batch, bool descending) {
+  visit_key(batch.dtype, [&]<class Key>() {
+    const BatchKeys<Key> keys(batch, descending);
+    for (int64_t l = 0; l < batch.count; ++l) {
+      sort_long_line(keys[l], {batch.lines[l], batch.dtype, batch.length, descending,
+                               batch.values[l], batch.indices[l]});
+    }
+  });
+}
+
 }  // namespace
 
 void sort(const TensorBase& values_out, const TensorBase& indices_out, const TensorBase& self,
           int64_t dim, bool descending) {
-  pick_first(values_out, indices_out, self, dim, self.impl().size(dim), descending);
+  const int64_t length = self.impl().size(dim);
+  if (!LongLine::suits(length, self.dtype())) {
+    return pick_first(values_out, indices_out, self, dim, length, descending);
+  }
+  fill_from_lines(values_out, indices_out, self, dim, length,
+                  [&](const LineBatch& batch) { sort_long_lines(batch, descending); });
+}
+
+TensorBase sorted_elements(const TensorBase& self) {
+  const int64_t count = self.numel();
+  TensorBase values = allocate({count}, self.dtype());
+  if (LongLine::suits(count, self.dtype())) {
+    sort_long_lines(
+        {{self.impl().data(), 0}, {}, 1, count, self.dtype(), {values.impl().data(), 0}}, false);
+  } else if (count > 0) {
+    pick_first(values, allocate({count}, kLong), self, 0, count, false);
+  }
+  return values;
 }
 
 void topk(const TensorBase& values_out, const TensorBase& indices_out, const TensorBase& self,
