@@ -12,14 +12,32 @@ constexpr int64_t kUnbufferedCapacity = 16384;
 /// The blocks in a tile of a transposed operand, as memory is slow to give short runs.
 constexpr int64_t kSquareBlocks = 4;
 
-/// Calls `body(walk, count)` on each thread with its share of the tiles, whose elements each `cost`
-/// so many additions.
+/// The bytes that each element of kGrainSize stands for: two floats read and one written.
+constexpr int64_t kGrainBytes = 12;
+
+/// The bytes that each position moves or, for `cost` additions in `dtype`, could move meanwhile.
+int64_t effort_of(const IterationPlan& plan, int64_t cost, ScalarType dtype) {
+  int64_t moved = 0;
+  bool is_packed = true;
+  for (int k = 0; k < plan.operand_count; ++k) {
+    const int64_t width = element_size(plan.dtypes[k]);
+    moved += std::min(plan.strides[k][0], 4 * width);
+    is_packed &= plan.strides[k][0] <= width;
+  }
+  const int64_t least =
+      is_packed && cost == 1 && plan.sizes[0] >= 4 * kLongRow ? 0 : cost * kGrainBytes;
+  return std::max({moved, least, 2 * cost * element_size(math_dtype(dtype))});
+}
+
+/// Calls `body(walk, count)` on each thread with its share of the tiles.
 template <class Body>
-void share_tiles(const IterationPlan& plan, int64_t capacity, int64_t cost, const Body& body) {
+void share_tiles(const IterationPlan& plan, int64_t capacity, int64_t effort, const Body& body) {
   const Tiling tiling = choose_tiling(plan, capacity);
   const DimSet dims = DimSet::all(plan.rank);
   const int64_t count = TileWalk::count(plan, tiling, dims);
-  const int64_t grain = count == 1 ? 1 : grain_for(tiling.columns * tiling.rows * cost);
+  const bool is_light = count == 1 || plan.numel() < 2 * kGrainSize * kGrainBytes / effort;
+  const int64_t grain =
+      is_light ? count : grain_for(tiling.columns * tiling.rows * effort / kGrainBytes);
   parallel_for(0, count, grain, [&](int64_t first, int64_t last) {
     TileWalk walk(plan, tiling, dims, first);
     body(walk, last - first);
@@ -64,39 +82,41 @@ void run_transposition(const IterationPlan& plan) {
   for (int64_t d = 1; d < plan.rank; ++d) address_bits |= plan.strides[0][d];
   const bool streaming = plan.numel() >= kStreamingBytes / width && plan.strides[0][0] == width &&
                          address_bits % kAlignment == 0;
-  share_tiles(plan, kTileBytes / width, 1, [&](TileWalk& walk, int64_t count) {
-    const Scratch<char> block(streaming ? kTileBytes : 0);
-    for (; count > 0; --count, walk.advance()) {
-      const Tile target = walk.tile(0).tile;
-      const Tile staged = {block.data(), width, walk.columns() * width};
-      copy_tile(streaming ? staged : target, walk.tile(1).tile, walk.columns(), walk.rows(), width);
-      for (int64_t r = 0; streaming && r < walk.rows(); ++r) {
-        stream_bytes(target.data + r * target.row_stride, staged.data + r * staged.row_stride,
-                     staged.row_stride);
-      }
-    }
-    if (streaming) finish_streaming();
-  });
+  share_tiles(plan, kTileBytes / width, effort_of(plan, 1, kByte),
+              [&](TileWalk& walk, int64_t count) {
+                const Scratch<char> block(streaming ? kTileBytes : 0);
+                for (; count > 0; --count, walk.advance()) {
+                  const Tile target = walk.tile(0).tile;
+                  const Tile staged = {block.data(), width, walk.columns() * width};
+                  copy_tile(streaming ? staged : target, walk.tile(1).tile, walk.columns(),
+                            walk.rows(), width);
+                  for (int64_t r = 0; streaming && r < walk.rows(); ++r) {
+                    stream_bytes(target.data + r * target.row_stride,
+                                 staged.data + r * staged.row_stride, staged.row_stride);
+                  }
+                }
+                if (streaming) finish_streaming();
+              });
 }
 
 }  // namespace
 
 void run_formula(const Formula& formula, const IterationPlan& plan, ScalarType dtype) {
   const BoundLoop loop = BoundLoop::for_plan(formula, plan, dtype);
-  const int64_t cost = formula.cost;
-  const int64_t unbuffered = kUnbufferedCapacity / (cost > 1 ? 8 : 2);
+  const int64_t effort = effort_of(plan, formula.cost, loop.dtype);
+  const int64_t unbuffered = kUnbufferedCapacity / (formula.cost > 1 ? 8 : 2);
   if (StripEvaluator::suits(plan)) {
-    return share_tiles(plan, unbuffered, cost, [&](TileWalk& walk, int64_t count) {
+    return share_tiles(plan, unbuffered, effort, [&](TileWalk& walk, int64_t count) {
       evaluate_tiles(StripEvaluator(loop, plan), plan, walk, count);
     });
   }
   const bool streaming = should_stream(plan);
   if (!streaming && suits_bare_loop(loop, plan)) {
-    return share_tiles(plan, unbuffered, cost,
+    return share_tiles(plan, unbuffered, effort,
                        [&](TileWalk& walk, int64_t count) { run_bare_loop(loop, walk, count); });
   }
   const int64_t blocks = has_squares(plan) ? kSquareBlocks : 1;
-  share_tiles(plan, blocks * block_capacity(plan, loop.dtype), cost,
+  share_tiles(plan, blocks * block_capacity(plan, loop.dtype), effort,
               [&](TileWalk& walk, int64_t count) {
                 evaluate_tiles(Evaluator(loop, streaming, blocks), plan, walk, count);
               });
@@ -118,23 +138,26 @@ void run_copy(const IterationPlan& plan) {
   const bool plain_rows = same_dtype && !streaming && plan.strides[1][0] <= width;
   const int64_t capacity =
       plain_rows ? kUnbufferedCapacity * 4 / width : block_capacity(plan, dtype);
-  share_tiles(plan, capacity, 1, [&](TileWalk& walk, int64_t count) {
-    alignas(kAlignment) char block[kBlockBytes];
-    for (; count > 0; --count, walk.advance()) {
-      const int64_t columns = walk.columns();
-      const int64_t rows = walk.rows();
-      const TypedTile target = walk.tile(0);
-      const TypedTile source = walk.tile(1);
-      if (streaming && target.is_packed(columns, rows)) {
-        const bool ready = same_dtype && source.is_packed(columns, rows);
-        if (!ready) convert_tile(TypedTile::packed(block, dtype, columns), source, columns, rows);
-        stream_bytes(target.tile.data, ready ? source.tile.data : block, columns * rows * width);
-      } else {
-        convert_tile(target, source, columns, rows);
-      }
-    }
-    if (streaming) finish_streaming();
-  });
+  share_tiles(plan, capacity, effort_of(plan, 1, same_dtype ? kByte : dtype),
+              [&](TileWalk& walk, int64_t count) {
+                alignas(kAlignment) char block[kBlockBytes];
+                for (; count > 0; --count, walk.advance()) {
+                  const int64_t columns = walk.columns();
+                  const int64_t rows = walk.rows();
+                  const TypedTile target = walk.tile(0);
+                  const TypedTile source = walk.tile(1);
+                  if (streaming && target.is_packed(columns, rows)) {
+                    const bool ready = same_dtype && source.is_packed(columns, rows);
+                    if (!ready)
+                      convert_tile(TypedTile::packed(block, dtype, columns), source, columns, rows);
+                    stream_bytes(target.tile.data, ready ? source.tile.data : block,
+                                 columns * rows * width);
+                  } else {
+                    convert_tile(target, source, columns, rows);
+                  }
+                }
+                if (streaming) finish_streaming();
+              });
 }
 
 }  // namespace tensel::cpu

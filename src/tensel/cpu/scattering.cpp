@@ -63,10 +63,10 @@ void run_serially(const IndexPlan& plan, const TileScatter& scatter) {
 void run_scatter(IndexPlan&& plan, const TileScatter& scatter) {
   plan.arrange_for_scatter();
   const int64_t dim = divisible_dim(plan);
-  if (dim < 0 || plan.numel() < kGrainSize) return run_serially(plan, scatter);
+  if (dim < 0 || plan.numel() < kGrainSize / 2) return run_serially(plan, scatter);
   // Threads that write within a few cache lines of each other only get in the way.
   constexpr int64_t kLeastBytes = 256;
-  const int64_t grain = std::max(grain_for(2 * (plan.numel() / plan.sizes[dim])),
+  const int64_t grain = std::max(grain_for(4 * (plan.numel() / plan.sizes[dim])),
                                  kLeastBytes / plan.strides[IndexPlan::kIndexed][dim]);
   parallel_for(0, plan.sizes[dim], grain, [&](int64_t first, int64_t last) {
     IndexPlan part = plan;

@@ -51,7 +51,7 @@ class FlatCall {
       if (widest == nullptr || input.impl().dim() > widest->dim()) widest = &input.impl();
     }
     if (widest == nullptr || widest->numel() == 0 || widest->numel() >= 2 * kGrainSize ||
-        widest->numel() * formula_.cost >= 2 * kGrainSize) {
+        widest->numel() * formula_.cost * element_size(dtype_) >= 8 * kGrainSize) {
       return {};
     }
     int k = 1;
