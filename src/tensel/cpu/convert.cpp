@@ -3,6 +3,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "tensel/cpu/move_bytes.h"
 #include "tensel/runtime/highway_targets.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tensel/cpu/convert.cpp"
@@ -113,7 +114,7 @@ void convert_elements(void* target, const void* source, int64_t count) {
 
 template <size_t Width>
 void copy_elements(void* target, const void* source, int64_t count) {
-  if (count > 0) std::memcpy(target, source, static_cast<size_t>(count) * Width);
+  if (count > 0) move_bytes(target, source, count * Width);
 }
 
 /// Pairs that move the same bits share a loop.

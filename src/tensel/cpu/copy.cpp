@@ -1,10 +1,11 @@
 #include "tensel/cpu/copy.h"
 
-#include <cstring>
+#include <algorithm>
 
 #include "tensel/core/visit_dtype.h"
 #include "tensel/cpu/convert.h"
 #include "tensel/cpu/drivers.h"
+#include "tensel/cpu/move_bytes.h"
 #include "tensel/runtime/copy_plan.h"
 #include "tensel/runtime/parallel.h"
 
@@ -18,7 +19,7 @@ void copy(const TensorBase& target, const TensorBase& source) {
   if (count > kGrainSize || count != from.numel() || !to.is_contiguous() || !from.is_contiguous()) {
     run_copy(CopyPlan(to, from));
   } else if (to.dtype() == from.dtype()) {
-    std::memcpy(to.data(), from.data(), count * to.element_size());
+    move_bytes(to.data(), from.data(), count * to.element_size());
   } else {
     convert_loop(to.dtype(), from.dtype())(to.data(), from.data(), count);
   }

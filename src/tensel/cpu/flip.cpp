@@ -180,7 +180,7 @@ void flip(const TensorBase& result, const TensorBase& self, DimSet dims) {
       char* out = plan.data[0] + walk.offset(0);
       const char* in = plan.data[1] + walk.offset(1);
       if (cuts_items) {
-        std::memcpy(out, in, walk.columns() * bytes);
+        move_bytes(out, in, walk.columns() * bytes);
       } else {
         TENSEL_FOR_TARGET(flip_items)
         ({out, in, bytes, walk.columns(), plan.strides[1][0], walk.rows(), plan.strides[1][1]},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tensel/cpu/move_bytes.h"
 #include "tensel/cpu/tiling.h"
 #include "tensel/runtime/parallel.h"
 
@@ -39,7 +40,7 @@ struct Join {
           if (streams) {
             stream_bytes(out + from, source, to - from);
           } else {
-            std::memcpy(out + from, source, to - from);
+            move_bytes(out + from, source, to - from);
           }
         }
         start += part.bytes;
@@ -89,7 +90,8 @@ void join_rows_(const TensorBase& self, ArrayRef<TensorBase> tensors, int64_t ro
   const int64_t total = self.numel() * width;
   if (rows == 1 && total < 2 * kGrainBytes) {
     for (const TensorBase& tensor : tensors) {
-      out = std::copy_n(tensor.impl().data(), tensor.numel() * width, out);
+      if (tensor.numel() > 0) move_bytes(out, tensor.impl().data(), tensor.numel() * width);
+      out += tensor.numel() * width;
     }
     return;
   }

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "tensel/cpu/move_bytes.h"
 #include "tensel/runtime/highway_targets.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tensel/cpu/tile_copy.cpp"
@@ -107,8 +108,8 @@ HWY_NOINLINE void splat_rows(const Copy& copy) {
 HWY_NOINLINE void copy_rows(const Copy& copy, int64_t bytes) {
   if (bytes < 512) return write_rows<uint8_t, false>(copy, bytes);
   for (int64_t r = 0; r < copy.rows; ++r) {
-    std::memcpy(copy.target.data + r * copy.target.row_stride,
-                copy.source.data + r * copy.source.row_stride, static_cast<size_t>(bytes));
+    move_bytes(copy.target.data + r * copy.target.row_stride,
+               copy.source.data + r * copy.source.row_stride, bytes);
   }
 }
 
