@@ -60,6 +60,20 @@ TEST(Products, AddendsBroadcastAndAreNotReadIfBetaIsZero) {
   EXPECT_TRUE(matches(linear(v, a[0], ones({7})), summed_products(a[0], v) + 1));
 }
 
+TEST(Products, AMatrixTimesItsOwnTransposeIsExact) {
+  for (const ScalarType dtype : {kInt, kHalf, kFloat, kDouble}) {
+    const Tensor base = (arange(301 * 50).square().remainder(11) - 5).view({301, 50}).to(dtype);
+    for (const Tensor& a : {base, base.t().contiguous().t(), base.slice(0, 0, 301, 2)}) {
+      const Tensor wide = a.to(kLong);
+      const Tensor expected = (wide.unsqueeze(1) * wide).sum(2);
+      EXPECT_TRUE(a.mm(a.t()).equal(expected.to(dtype))) << dtype << a.strides();
+      const Tensor ones_matrix = ones_like(expected, dtype);
+      EXPECT_TRUE(ones_matrix.addmm(a, a.t(), 0, 2).equal((2 * expected).to(dtype)));
+      EXPECT_TRUE(ones_matrix.addmm(a, a.t()).equal((expected + 1).to(dtype)));
+    }
+  }
+}
+
 TEST(Products, OutputsMayBeInputs) {
   const Tensor a = arange(4).view({2, 2});
   EXPECT_TRUE(holds(mm_out(a, a, a), {2, 2}, {2, 3, 6, 11}));

@@ -209,10 +209,35 @@ void multiply_sliced(const GemmProblem& problem, const GemmKernels& kernels, int
   multiply_blocked(total, kernels);
 }
 
+/// Whether the product is a matrix times its own transpose, and large enough to gain from that.
+bool is_symmetric(const ProductView& product) {
+  const auto& [shape, alpha, a, b, beta, addend, c] = product;
+  return shape.batches == 1 && shape.m == shape.n && shape.m >= 128 && shape.k >= 48 &&
+         a.data == b.data && a.row_stride == b.column_stride && a.column_stride == b.row_stride &&
+         !beta.cast<bool>();
+}
+
+/// Computes three quarters of the result, two of them in the same way, and mirrors the third.
+void multiply_symmetric(ScalarType dtype, const ProductView& product) {
+  const int64_t width = element_size(dtype);
+  const int64_t first = product.shape.m / 2 / kMostLanes * kMostLanes;
+  const int64_t sizes[] = {first, product.shape.m - first};
+  const auto quarter = [&](int64_t i, int64_t j) {
+    return part_of(product.c, width, 0, i * first, j * first);
+  };
+  const auto rows = [&](int64_t i) { return part_of(product.a, width, 0, i * first, 0); };
+  for (const auto& [i, j] : {std::pair{0, 0}, {1, 1}, {1, 0}}) {
+    gemm(dtype, {1, sizes[i], sizes[j], product.shape.k}, product.alpha, rows(i),
+         rows(j).transposed(), 0, quarter(i, j));
+  }
+  convert_matrix(quarter(0, 1), dtype, quarter(1, 0).transposed(), dtype, sizes[0], sizes[1]);
+}
+
 TENSEL_NOINLINE void multiply(ScalarType dtype, const ProductView& view,
                               const PanelPacker* packer) {
   check_dtype(dtype, kNumericDtypes);
   if (view.shape.batches == 0 || view.shape.m == 0 || view.shape.n == 0) return;
+  if (packer == nullptr && is_symmetric(view)) return multiply_symmetric(dtype, view);
   GemmProblem problem{{view.shape, view.alpha, view.a, view.b, view.beta, view.addend, view.c},
                       dtype,
                       dtype,
