@@ -308,7 +308,9 @@ bool Arguments::convert_list(const Parameter& parameter, PyObject* list, Matchin
       if (allows_none && items[i] == Py_None) continue;
       if (!is_tensor(items[i])) return false;
       converted[i] = unwrap(items[i]);
-      count_elements(unwrap(items[i]).numel());
+      // A tensor's snapshot holds the GIL for as long as copying so many elements would.
+      constexpr int64_t kSnapshotElements = 512;
+      count_elements(std::max<int64_t>(unwrap(items[i]).numel() - kSnapshotElements, 0));
     }
     value.set(ArrayRef<T>(converted, count));
     return true;
