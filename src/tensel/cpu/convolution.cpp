@@ -11,8 +11,11 @@
 namespace tensel::cpu {
 namespace {
 
-/// With so few filters in a group, unfolding the input costs more than a matrix product saves.
-bool suits_direct(const Images& output, int64_t filters) {
+/// With so few filters in a group, unfolding the input costs more than a matrix product saves;
+/// unless windows are patches that hardly overlap, which unfold by one transposition.
+bool suits_direct(const Images& output, const Window& window, int64_t filters, bool are_patches) {
+  const int64_t overlap = window.taps() / window.x.stride / window.y.stride;
+  if (are_patches && overlap <= 2 && filters >= 4) return false;
   const int64_t pixels = output.height * output.width;
   return filters <= 4 || (filters <= 64 && pixels >= 128) || (filters <= 16 && pixels >= 16);
 }
@@ -173,7 +176,7 @@ void convolve(const TensorBase& result, const TensorBase& input, const TensorBas
     return convolve_indirectly(output, images, weight, bias, unpacked, groups);
   }
   if (!is_pointwise && is_floating(images.dtype) && input.numel() > 0 &&
-      suits_direct(output, output.channels / groups)) {
+      suits_direct(output, unpacked, output.channels / groups, are_patches)) {
     const bool are_signals = unpacked.rank == 1 && images.width < 64;
     return are_signals ? convolve_signals(output, images, weight, bias, unpacked, groups)
                        : convolve_directly(output, images, weight, bias, unpacked, groups);
