@@ -6,6 +6,7 @@
 #include <random>
 #include <vector>
 
+#include "tensel/cpu/move_bytes.h"
 #include "tensel/runtime/cpu_target.h"
 
 namespace tensel::cpu {
@@ -76,6 +77,19 @@ TEST(CopyTile, EmptyTileTouchesNothing) {
   copy_tile({&target, 1, 1}, {nullptr, 1, 1}, 0, 5, 1);
   copy_tile({&target, 1, 1}, {nullptr, 1, 1}, 5, 0, 1);
   EXPECT_EQ(target, 'x');
+}
+
+TEST(MoveBytes, CopiesToJustAfterTheSourceWithinAPage) {
+  for (const int64_t lead : {0, 1, 12, 63, 64}) {
+    for (const int64_t count : {2047, 2048, 2049, 4000}) {
+      std::vector<char> memory(3 * 4096UL);
+      for (int64_t i = 0; i < count; ++i) memory[i] = static_cast<char>(i % 101 + 1);
+      std::vector<char> expected = memory;
+      std::copy_n(memory.begin(), count, expected.begin() + 4096 + lead);
+      move_bytes(memory.data() + 4096 + lead, memory.data(), count);
+      EXPECT_EQ(memory, expected) << lead << " " << count;
+    }
+  }
 }
 
 TEST(StreamBytes, CopiesAtEveryAlignment) {

@@ -24,7 +24,7 @@ TENSEL_ALWAYS_INLINE void copy_short(char* target, const char* source, int64_t b
 
 /// Whether rows that do not follow one another are better packed than run one by one.
 bool are_short(const BoundLoop& loop, int64_t columns) {
-  return columns < std::max(loop.operand_count > 3 ? kLongRow : kLongRow / 2, loop.loop.lanes);
+  return columns < std::max(loop.operand_count > 3 ? 2 * kLongRow : kLongRow / 2, loop.loop.lanes);
 }
 
 /// Whether rows are so long that repeating a broadcast one in a buffer gains nothing.

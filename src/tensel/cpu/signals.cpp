@@ -39,6 +39,7 @@ void average_block(const Images& output, const Images& input, Span block) {
       const int64_t count = boxes[o].size();
       const double weight = 1 / static_cast<double>(count);
       double mean = 0;
+#pragma omp simd reduction(+ : mean)
       for (int64_t i = 0; i < count; ++i) mean += weight * box[i * in_step];
       out[(block.first + o) * output.column_stride] = static_cast<T>(mean);
     }
