@@ -120,6 +120,7 @@ TEST_F(Gpu, Layers) {
 TEST_F(Gpu, Indexing) {
   for_each_matrix({kByte, kLong, kHalf, kFloat}, [](const Tensor& input) {
     EXPECT_SAME(searchsorted(std::get<0>(x.sort()), x));
+    EXPECT_SAME(searchsorted(std::get<0>(x.sqrt().sort()), x.sqrt()));
     EXPECT_SAME(x.masked_select(x > 1));
     EXPECT_SAME((x > 2).nonzero());
     EXPECT_SAME(x.index_select(0, x.argmax(0).slice(0, 0, 20)));

@@ -1,20 +1,23 @@
 #include "tensel/ops/kernels/searching.h"
 
 #include "tensel/cuda/generate.cuh"
+#include "tensel/math/scalar_arithmetic.h"
 
 namespace tensel::cuda {
 namespace {
 
-/// Comparisons are negated, as PyTorch's are, so that NaN goes at the end.
+/// NaN is larger than any number, and every element goes before it.
 template <class T>
 struct InsertionPoint {
   __device__ int64_t operator()(int64_t position) const {
     const int64_t i = min(position, count - 1);
     const T* row = sequence + i / per_row * length;
+    const T value = values[i];
+    if (math::scalar::ne(value, value)) return length;
     int64_t low = 0;
     for (int64_t high = length; low < high;) {
       const int64_t middle = low + (high - low) / 2;
-      const bool goes_after = right ? !(row[middle] > values[i]) : !(row[middle] >= values[i]);
+      const bool goes_after = right ? row[middle] <= value : row[middle] < value;
       goes_after ? low = middle + 1 : high = middle;
     }
     return low;
