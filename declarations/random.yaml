@@ -142,6 +142,13 @@ operators:
     doc: Sets each element to 1 with probability p, and otherwise to 0.
     composite: bernoulli_
 
+  # lt_, but with a result that needs no converting.
+  - op: one_if_below(Tensor self, Tensor other) -> Tensor
+    internal: true
+    variants: [function, inplace]
+    dtypes: floating
+    formula: where(self < other, 1, 0)
+
   # self is dense, and its i-th element in memory becomes math::Sampler's i-th.
   - op: draw_reals_(Tensor! self, int distribution, float shift, float scale, float limit, int seed, int offset) -> Tensor!
     <<: &draw {internal: true, shape: self, kernel: [cpu, cuda]}

@@ -181,8 +181,11 @@ void bernoulli_(const Tensor& self, const Tensor& p, const OptionalGenerator& ge
   const ScalarType dtype = math_dtype(p.dtype());
   const bool has_room =
       self.dtype() == dtype && self.device() == p.device() && !may_overlap(self.impl(), p.impl());
-  const Tensor uniform = has_room ? self : tensel::empty_like(self, dtype);
-  tensel::lt_out(self, uniform.uniform_(0, 1, generator), p);
+  if (has_room) {
+    internal::one_if_below_(self.uniform_(0, 1, generator), p);
+  } else {
+    tensel::lt_out(self, tensel::empty_like(self, dtype).uniform_(0, 1, generator), p);
+  }
 }
 
 }  // namespace tensel::composite

@@ -60,14 +60,16 @@ Tensor any(const Tensor& self, DimSet dim, bool keepdim) {
 bool equal(const Tensor& self, const Tensor& other) {
   if (self.sizes() != other.sizes()) return false;
   constexpr int64_t kFewElements = 128;
-  constexpr DtypeSet kPlain = DtypeSet::of(kInt, kLong, kFloat, kDouble);
   const auto is_plain = [&](const Tensor& tensor) {
     return tensor.is_cpu() && tensor.is_contiguous() && tensor.dtype() == self.dtype();
   };
-  if (self.numel() <= kFewElements && kPlain.contains(self.dtype()) && is_plain(self) &&
-      is_plain(other)) {
-    return visit_dtype<kPlain>(self.dtype(), [&]<class T>() {
-      return std::equal(self.data_ptr<T>(), self.data_ptr<T>() + self.numel(), other.data_ptr<T>());
+  if (self.numel() <= kFewElements && is_plain(self) && is_plain(other)) {
+    return visit_dtype(self.dtype(), [&]<class T>() {
+      // Any byte but zero is a true bool.
+      using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+      const auto* first = static_cast<const Stored*>(self.data_ptr());
+      return std::equal(first, first + self.numel(), static_cast<const Stored*>(other.data_ptr()),
+                        [](Stored a, Stored b) { return MathType<T>(a) == MathType<T>(b); });
     });
   }
   return holds_from_front(self, other, [](const Tensor& a, const Tensor& b) {

@@ -29,6 +29,12 @@ Tensor on_copy(const Tensor& self, const Write& write) {
   return result;
 }
 
+/// Whether copying `self` out and back is quicker than finding positions among its strides.
+bool is_small_and_strided(const Tensor& self) {
+  constexpr int64_t kFewElements = 1024;
+  return !self.is_contiguous() && self.numel() <= kFewElements && self.is_cpu();
+}
+
 /// Here alone a 0-dim `values` stands for a number.
 void scatter_values(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values,
                     Combine combine) try {
@@ -189,6 +195,11 @@ void index_fill_(const Tensor& self, int64_t dim, const Tensor& index, const Ten
 
 void masked_scatter_(const Tensor& self, const Tensor& mask, const Tensor& source) {
   dispatch::device_of(self, mask, source);
+  if (is_small_and_strided(self)) {
+    self.copy_(
+        on_copy(self, [&](const Tensor& copy) { composite::masked_scatter_(copy, mask, source); }));
+    return;
+  }
   const bool is_flat = self.is_contiguous();
   const Tensor picked = mask.sizes() == self.sizes() ? mask : mask.expand(self.sizes());
   if (is_flat && self.is_cpu() && source.is_contiguous() && source.dtype() == self.dtype()) {
@@ -208,6 +219,11 @@ void put_(const Tensor& self, const Tensor& index, const Tensor& source, bool ac
   dispatch::device_of(self, index, source);
   TENSEL_CHECK_INDEX(source.numel() == index.numel(), "source of size ", source.sizes(),
                      " must have as many elements as index of size ", index.sizes());
+  if (is_small_and_strided(self)) {
+    self.copy_(on_copy(
+        self, [&](const Tensor& copy) { composite::put_(copy, index, source, accumulate); }));
+    return;
+  }
   AdvancedIndex advanced;
   const Tensor target = advanced.add_flat(self, index);
   advanced.write(target, source.reshape(index.sizes()), accumulate);

@@ -153,7 +153,7 @@ std::tuple<Tensor, Tensor, Tensor> unique_consecutive(const Tensor& self, bool r
                                                       bool return_counts,
                                                       std::optional<int64_t> dim) {
   if (dim && self.dim() != 1) return distinct_slices(self, *dim, false);
-  return runs_of(self.flatten(), return_inverse, return_counts).results(self.sizes());
+  return runs_of(self.contiguous().flatten(), return_inverse, return_counts).results(self.sizes());
 }
 
 Tensor isin(const Tensor& elements, const Tensor& test_elements, bool /*assume_unique*/,

@@ -20,7 +20,7 @@ struct Room {
   alignas(kWidestVector) char bytes[kMostElements * sizeof(double)];
 };
 
-/// An order in which to visit the elements along up to four dimensions.
+/// An order in which to visit the elements along up to six dimensions.
 class Walk {
  public:
   explicit Walk(const IterationPlan& plan) : plan_(plan) {}
@@ -46,25 +46,25 @@ class Walk {
     return packed;
   }
 
-  void read(int operand, Room& room, ScalarType dtype) const {
-    if (plan_.dtypes[operand] == dtype) return move<true>(operand, room);
+  void read(int operand, char* packed, ScalarType dtype) const {
+    if (plan_.dtypes[operand] == dtype) return move<true>(operand, packed);
     if (is_packed(operand, plan_.dtypes[operand])) {
-      return convert_loop(dtype, plan_.dtypes[operand])(room.bytes, plan_.data[operand], count_);
+      return convert_loop(dtype, plan_.dtypes[operand])(packed, plan_.data[operand], count_);
     }
     Room given;
-    move<true>(operand, given);
-    convert_loop(dtype, plan_.dtypes[operand])(room.bytes, given.bytes, count_);
+    move<true>(operand, given.bytes);
+    convert_loop(dtype, plan_.dtypes[operand])(packed, given.bytes, count_);
   }
 
-  void write(int operand, Room& room, ScalarType dtype) const {
-    if (plan_.dtypes[operand] == dtype) return move<false>(operand, room);
+  void write(int operand, char* packed, ScalarType dtype) const {
+    if (plan_.dtypes[operand] == dtype) return move<false>(operand, packed);
     Room converted;
-    convert_loop(plan_.dtypes[operand], dtype)(converted.bytes, room.bytes, count_);
-    move<false>(operand, converted);
+    convert_loop(plan_.dtypes[operand], dtype)(converted.bytes, packed, count_);
+    move<false>(operand, converted.bytes);
   }
 
  private:
-  static constexpr int kMostDims = 4;
+  static constexpr int kMostDims = 6;
 
   /// Moves the elements along the `kRank` innermost dimensions. Returns where `packed` then ends.
   template <bool kReads, int kWidth, int kRank>
@@ -84,19 +84,20 @@ class Walk {
 
   template <bool kReads, int kWidth>
   void move(char* packed, char* data, const int64_t* strides) const {
-    rank_ <= 2 ? move<kReads, kWidth, 2>(packed, data, strides)
-               : move<kReads, kWidth, kMostDims>(packed, data, strides);
+    rank_ <= 2   ? move<kReads, kWidth, 2>(packed, data, strides)
+    : rank_ <= 4 ? move<kReads, kWidth, 4>(packed, data, strides)
+                 : move<kReads, kWidth, kMostDims>(packed, data, strides);
   }
 
   template <bool kReads>
-  void move(int operand, Room& room) const {
+  void move(int operand, char* packed) const {
     char* data = plan_.data[operand];
     const int64_t* strides = plan_.strides[operand];
     switch (element_size(plan_.dtypes[operand])) {
-      case 1: return move<kReads, 1>(room.bytes, data, strides);
-      case 2: return move<kReads, 2>(room.bytes, data, strides);
-      case 4: return move<kReads, 4>(room.bytes, data, strides);
-      default: return move<kReads, 8>(room.bytes, data, strides);
+      case 1: return move<kReads, 1>(packed, data, strides);
+      case 2: return move<kReads, 2>(packed, data, strides);
+      case 4: return move<kReads, 4>(packed, data, strides);
+      default: return move<kReads, 8>(packed, data, strides);
     }
   }
 
@@ -104,7 +105,7 @@ class Walk {
   int rank_ = 0;
   int64_t count_ = 1;
   int64_t dims_[kMostDims];
-  int64_t sizes_[kMostDims] = {1, 1, 1, 1};
+  int64_t sizes_[kMostDims] = {1, 1, 1, 1, 1, 1};
 };
 
 /// A bit for each operand from `first` on that the loop cannot use where it lies.
@@ -128,7 +129,7 @@ void evaluate(const BoundLoop& loop, const IterationPlan& plan, const Walk& walk
     streams[k] = {is_moved ? rooms[k].bytes : plan.data[k], plan.is_constant(k)};
     if (!is_moved || k < loop.formula.result_count) continue;
     std::memset(rooms[k].bytes, kOrdinaryByte, kWidestVector);
-    walk.read(k, rooms[k], loop.dtype_of(k));
+    walk.read(k, rooms[k].bytes, loop.dtype_of(k));
   }
   loop.loop.run(streams, std::max(walk.count(), loop.loop.lanes), 1);
 }
@@ -147,7 +148,7 @@ bool run_small_formula(const Formula& formula, const IterationPlan& plan, IntLis
   Room rooms[kMostOperands];
   evaluate(loop, plan, walk, moved, rooms);
   for (int k = 0; k < formula.result_count; ++k) {
-    if (((moved >> k) & 1U) != 0) walk.write(k, rooms[k], loop.dtype_of(k));
+    if (((moved >> k) & 1U) != 0) walk.write(k, rooms[k].bytes, loop.dtype_of(k));
   }
   return true;
 }
@@ -158,9 +159,10 @@ bool run_small_copy(const IterationPlan& plan) {
     if (!walk.add(d)) return false;
   }
   if (2 * walk.count() > kMostMoves) return false;
+  const bool is_packed = walk.is_packed(0, plan.dtypes[0]);
   Room room;
-  walk.read(1, room, plan.dtypes[0]);
-  walk.write(0, room, plan.dtypes[0]);
+  walk.read(1, is_packed ? plan.data[0] : room.bytes, plan.dtypes[0]);
+  if (!is_packed) walk.write(0, room.bytes, plan.dtypes[0]);
   return true;
 }
 
@@ -180,7 +182,7 @@ bool run_small_reduction(const DeclaredReduction& reduction, const IterationPlan
   Room rooms[kMostOperands];
   Room* terms = &rooms[0];
   if (reduction.map == nullptr) {
-    walk.read(1, *terms, total_dtype);
+    walk.read(1, terms->bytes, total_dtype);
   } else {
     const BoundLoop map(*reduction.map, dtype, plan.operand_count);
     evaluate(map, plan, walk, 1U | moved_operands(map, plan, walk, 1), rooms);
@@ -197,7 +199,7 @@ bool run_small_reduction(const DeclaredReduction& reduction, const IterationPlan
     fold.each_column(totals.bytes, terms->bytes, kept.count() * element_size(total_dtype),
                      kept.count(), walk.count() / kept.count());
   }
-  kept.write(0, totals, total_dtype);
+  kept.write(0, totals.bytes, total_dtype);
   return true;
 }
 
