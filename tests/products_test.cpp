@@ -62,8 +62,8 @@ TEST(Products, AddendsBroadcastAndAreNotReadIfBetaIsZero) {
 
 TEST(Products, AMatrixTimesItsOwnTransposeIsExact) {
   for (const ScalarType dtype : {kInt, kHalf, kFloat, kDouble}) {
-    const Tensor base = (arange(301 * 50).square().remainder(11) - 5).view({301, 50}).to(dtype);
-    for (const Tensor& a : {base, base.t().contiguous().t(), base.slice(0, 0, 301, 2)}) {
+    const Tensor base = (arange(401 * 70).square().remainder(11) - 5).view({401, 70}).to(dtype);
+    for (const Tensor& a : {base, base.t().contiguous().t(), base.slice(0, 0, 401, 2)}) {
       const Tensor wide = a.to(kLong);
       const Tensor expected = (wide.unsqueeze(1) * wide).sum(2);
       EXPECT_TRUE(a.mm(a.t()).equal(expected.to(dtype))) << dtype << a.strides();

@@ -209,35 +209,10 @@ void multiply_sliced(const GemmProblem& problem, const GemmKernels& kernels, int
   multiply_blocked(total, kernels);
 }
 
-/// Whether the product is a matrix times its own transpose, and large enough to gain from that.
-bool is_symmetric(const ProductView& product) {
-  const auto& [shape, alpha, a, b, beta, addend, c] = product;
-  return shape.batches == 1 && shape.m == shape.n && shape.m >= 128 && shape.k >= 48 &&
-         a.data == b.data && a.row_stride == b.column_stride && a.column_stride == b.row_stride &&
-         !beta.cast<bool>();
-}
-
-/// Computes three quarters of the result, two of them in the same way, and mirrors the third.
-void multiply_symmetric(ScalarType dtype, const ProductView& product) {
-  const int64_t width = element_size(dtype);
-  const int64_t first = product.shape.m / 2 / kMostLanes * kMostLanes;
-  const int64_t sizes[] = {first, product.shape.m - first};
-  const auto quarter = [&](int64_t i, int64_t j) {
-    return part_of(product.c, width, 0, i * first, j * first);
-  };
-  const auto rows = [&](int64_t i) { return part_of(product.a, width, 0, i * first, 0); };
-  for (const auto& [i, j] : {std::pair{0, 0}, {1, 1}, {1, 0}}) {
-    gemm(dtype, {1, sizes[i], sizes[j], product.shape.k}, product.alpha, rows(i),
-         rows(j).transposed(), 0, quarter(i, j));
-  }
-  convert_matrix(quarter(0, 1), dtype, quarter(1, 0).transposed(), dtype, sizes[0], sizes[1]);
-}
-
 TENSEL_NOINLINE void multiply(ScalarType dtype, const ProductView& view,
                               const PanelPacker* packer) {
   check_dtype(dtype, kNumericDtypes);
   if (view.shape.batches == 0 || view.shape.m == 0 || view.shape.n == 0) return;
-  if (packer == nullptr && is_symmetric(view)) return multiply_symmetric(dtype, view);
   GemmProblem problem{{view.shape, view.alpha, view.a, view.b, view.beta, view.addend, view.c},
                       dtype,
                       dtype,
@@ -254,6 +229,42 @@ TENSEL_NOINLINE void multiply(ScalarType dtype, const ProductView& view,
   for (int64_t batch = 0; batch < shape.batches; ++batch) {
     multiply_sliced(problem, kernels, slices, batch);
   }
+}
+
+/// Whether the product is a matrix times its own transpose, and large enough to gain from that.
+bool is_symmetric(const ProductView& product) {
+  const auto& [shape, alpha, a, b, beta, addend, c] = product;
+  return shape.batches == 1 && shape.m == shape.n && shape.m >= 192 && shape.k >= 64 &&
+         a.data == b.data && a.row_stride == b.column_stride && a.column_stride == b.row_stride &&
+         !beta.cast<bool>();
+}
+
+/// Computes the square blocks on and below the diagonal, and mirrors the latter.
+TENSEL_NOINLINE void multiply_symmetric(ScalarType dtype, const ProductView& product) {
+  const int64_t width = element_size(dtype);
+  const int64_t size = product.shape.m;
+  const int64_t side = std::clamp<int64_t>(size / 6 / 48 * 48, 48, 384);
+  const int64_t sides = ceil_div(size, side);
+  const int64_t blocks = sides * (sides + 1) / 2;
+  // If blocks are too few to go round, the threads share each in turn.
+  const int64_t grain = blocks < 3 * available_threads() ? blocks : 1;
+  parallel_for(0, blocks, grain, [&](int64_t first, int64_t last) {
+    for (int64_t block = first; block < last; ++block) {
+      int64_t i = 0;
+      int64_t j = block;
+      while (j > i) j -= ++i;
+      const GemmShape shape{1, std::min(side, size - i * side), std::min(side, size - j * side),
+                            product.shape.k};
+      const Matrix below = part_of(product.c, width, 0, i * side, j * side);
+      multiply(dtype,
+               {shape, product.alpha, part_of(product.a, width, 0, i * side, 0),
+                part_of(product.b, width, 0, 0, j * side), product.beta, below, below},
+               nullptr);
+      if (i == j) continue;
+      convert_matrix(part_of(product.c, width, 0, j * side, i * side), dtype, below.transposed(),
+                     dtype, shape.n, shape.m);
+    }
+  });
 }
 
 /// The most elements in each matrix of a 16-bit product that is widened whole, without a plan.
@@ -337,7 +348,7 @@ void gemm(ScalarType dtype, const GemmShape& shape, const Scalar& alpha, const M
     if (const GemmKernels* kernels = small_kernels(dtype, product)) return kernels->small(product);
     if (is_floating(dtype) && multiply_unplanned(dtype, product)) return;
   }
-  multiply(dtype, product, nullptr);
+  is_symmetric(product) ? multiply_symmetric(dtype, product) : multiply(dtype, product, nullptr);
 }
 
 void gemm(ScalarType dtype, const GemmShape& shape, const Scalar& alpha, const Matrix& a,

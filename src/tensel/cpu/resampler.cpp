@@ -49,8 +49,13 @@ struct Resampling {
       while (pairs < output.width && x.starts[pairs + 1] == 2 * (pairs + 1)) ++pairs;
       band = 4;
     }
+    // One pass keeps memory busy throughout, which a result that outgrows the cache waits for.
+    const bool is_large =
+        output.samples * output.channels * output.height * output.width >= (2 << 20);
     if (reads_in_place && writes_in_place && y.most_taps * x.most_taps <= 4 &&
-        pixel_bytes >= (shrinks ? 32 : 512)) {
+        pixel_bytes >= (shrinks    ? 32
+                        : is_large ? 128
+                                   : 512)) {
       order = Order::AtOnce;
     } else if (reads_in_place && shrinks) {
       order = Order::ColumnsFirst;

@@ -64,9 +64,12 @@ Tiling choose_tiling(const IterationPlan& plan, int64_t capacity) {
 
   const int64_t transposed = transposed_dim(plan);
   Tiling tiling = {0, transposed != 0 ? transposed : 1, 0, 0};
-  // Two short dimensions would make tiles that are all overhead, so span the longest instead.
+  // Two short dimensions would make tiles that are all overhead. So span a longer one: the
+  // innermost that will do, as the others' rows lie far apart.
   if (sizes[0] * sizes[tiling.row_dim] < 2 * kLongRow) {
-    tiling.row_dim = std::max_element(sizes + 1, sizes + plan.rank) - sizes;
+    for (int64_t d = 1; d < plan.rank && sizes[0] * sizes[tiling.row_dim] < 4 * kLongRow; ++d) {
+      if (sizes[d] > sizes[tiling.row_dim]) tiling.row_dim = d;
+    }
   }
   constexpr int64_t kTransposedRows = 32;
   const int64_t least_rows = transposed != 0 ? std::min(sizes[tiling.row_dim], kTransposedRows) : 1;
