@@ -158,13 +158,15 @@ Tensor stack(TensorList tensors, int64_t dim, const TensorBase* hint) {
     TENSEL_CHECK(tensor.sizes() == sizes, "sizes must be equal, but tensor 0 has ", IntList(sizes),
                  " and tensor ", &tensor - tensors.begin(), " has ", tensor.sizes());
   }
+  sizes.insert_at(dim, tensors.ssize());
   if (!inputs.contiguous || !inputs.same_dtype) {
+    // As in PyTorch, the result is then laid out as that cat's is.
+    if (dim < tensors[0].dim() && hint == nullptr) return composite::cat(tensors, dim).view(sizes);
     std::vector<Tensor> slices;
     slices.reserve(tensors.size());
     for (const Tensor& tensor : tensors) slices.push_back(tensor.unsqueeze(dim));
     return composite::cat(slices, dim, hint);
   }
-  sizes.insert_at(dim, tensors.ssize());
   Tensor result = inputs.make_result(sizes, MemoryFormat::Contiguous, hint);
   internal::join_rows_(result, tensors, rows_outside(sizes, dim, MemoryFormat::Contiguous));
   return result;

@@ -82,6 +82,15 @@ Tensor roll(const Tensor& self, IntList shifts, IntList dims) {
     if (total < 0) total += size;
   }
   Tensor result = allocate_in(suggested_format(self), self.sizes(), self.dtype(), self.device());
+  if (dims.size() == 1 && self.is_cpu() && self.dim() > 1 && self.numel() > 1024 &&
+      dims_by_stride(self.strides())[0] != dims_by_stride(result.strides())[0]) {
+    // Copies are quicker than a shift at changing the order in memory.
+    const int64_t dim = wrap_dim(dims[0], self.dim());
+    const int64_t cut = self.size(dim) - totals[dim];
+    result.slice(dim, totals[dim]).copy_(self.slice(dim, 0, cut));
+    result.slice(dim, 0, totals[dim]).copy_(self.slice(dim, cut));
+    return result;
+  }
   internal::shift_into_(result, self, totals, kCircular, 0);
   return result;
 }

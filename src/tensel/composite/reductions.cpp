@@ -8,11 +8,6 @@
 namespace tensel::composite {
 namespace {
 
-/// PyTorch answers for a uint8 tensor in uint8.
-Tensor typed_for(const Tensor& self, const Tensor& answer) {
-  return self.dtype() == kByte ? answer.view(kByte) : answer;
-}
-
 /// Whether `test` holds for the same parts of `a` and `b`, which have one shape. It tries ever
 /// larger parts, so that the cost is in proportion to where the first failure is.
 bool holds_from_front(const Tensor& a, const Tensor& b,
@@ -32,15 +27,19 @@ bool holds_from_front(const Tensor& a, const Tensor& b,
 /// Reduces with `fold`. A large whole tensor stops at the first part that does not give `identity`.
 Tensor decide(const Tensor& self, DimSet dim, bool keepdim, bool identity,
               Tensor (*fold)(const Tensor&, IntList, bool, std::optional<ScalarType>)) {
+  // Any byte but zero is a true bool, so bytes need no converting.
+  if (self.dtype() == kByte || self.dtype() == kChar) {
+    const Tensor answer = decide(self.view(kBool), dim, keepdim, identity, fold);
+    return self.dtype() == kByte ? answer.view(kByte) : answer;  // As in PyTorch.
+  }
   const DimVector dims = dim.list();
   if (self.numel() < kGrainSize || !self.is_cpu() || dims.ssize() < self.dim()) {
-    return typed_for(self, fold(self, dims, keepdim, kBool));
+    return fold(self, dims, keepdim, kBool);
   }
   const bool undecided = holds_from_front(self, self, [&](const Tensor& part, const Tensor&) {
     return fold(part, dims, false, kBool).item<bool>() == identity;
   });
-  return typed_for(
-      self, tensel::full(DimVector(keepdim ? self.dim() : 0, 1), undecided == identity, kBool));
+  return tensel::full(DimVector(keepdim ? self.dim() : 0, 1), undecided == identity, kBool);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "tensel/core/allocator.h"
 #include "tensel/core/dims.h"
 #include "tensel/core/visit_dtype.h"
+#include "tensel/cpu/gemm_widened.h"
 #include "tensel/cpu/gemm_worker.h"
 #include "tensel/cpu/staging.h"
 #include "tensel/runtime/parallel.h"
@@ -223,6 +224,8 @@ TENSEL_NOINLINE void multiply(ScalarType dtype, const ProductView& view,
       small != nullptr && packer == nullptr) {
     return multiply_many_small(problem.product, *small, element_size(dtype));
   }
+  if (packer == nullptr && suits_widening(dtype, shape))
+    return multiply_widened(dtype, problem.product.view());
   const GemmKernels& kernels = gemm_kernels(dtype);
   const int64_t slices = depth_slices(problem);
   if (slices == 1) return multiply_blocked(problem, kernels);
@@ -267,23 +270,6 @@ TENSEL_NOINLINE void multiply_symmetric(ScalarType dtype, const ProductView& pro
   });
 }
 
-/// The most elements in each matrix of a 16-bit product that is widened whole, without a plan.
-constexpr int64_t kFewElements = 256;
-
-void multiply_widened(ScalarType dtype, const ProductView& product) {
-  const auto [batches, m, n, k] = product.shape;
-  float memory[3][kFewElements];
-  const auto widened = [&](float* data, const Matrix& matrix, int64_t rows, int64_t columns) {
-    convert_matrix({data, columns, 1}, kFloat, matrix, dtype, rows, columns);
-    return Matrix{data, columns, 1};
-  };
-  const Matrix a = widened(memory[0], product.a, m, k);
-  const Matrix b = widened(memory[1], product.b, k, n);
-  const Matrix c = widened(memory[2], product.addend, product.beta.cast<bool>() ? m : 0, n);
-  gemm(kFloat, product.shape, product.alpha, a, b, product.beta, c);
-  convert_matrix(product.c, dtype, c, kFloat, m, n);
-}
-
 /// Computes a tiny product whose rows are too long for `small`, if that takes pieces of them.
 bool multiply_in_pieces(ScalarType dtype, const ProductView& product) {
   const auto& [shape, alpha, a, b, beta, addend, c] = product;
@@ -317,16 +303,11 @@ bool multiply_row(ScalarType dtype, const Product& product) {
   return true;
 }
 
-/// Computes one floating product of few rows, if it is so small that a plan would not pay.
+/// Computes one float or double product of few rows, if it is so small that a plan would not pay.
 TENSEL_NOINLINE bool multiply_unplanned(ScalarType dtype, const ProductView& product) {
   const auto& [shape, alpha, a, b, beta, addend, c] = product;
   const auto [batches, m, n, k] = shape;
   if (n > kGrainSize || k > kGrainSize) return false;
-  if (is_float16(dtype)) {
-    const bool fits = std::max({m * k, k * n, m * n}) <= kFewElements;
-    if (fits) multiply_widened(dtype, product);
-    return fits;
-  }
   if ((m == 1) != (n == 1) && m * n * k <= kGrainSize && k <= 2048) {
     const Product whole{shape, alpha, a, b, beta, beta.cast<bool>() ? addend : Matrix(), c};
     if (multiply_row(dtype, m == 1 ? whole : whole.transposed())) return true;
@@ -346,7 +327,8 @@ void gemm(ScalarType dtype, const GemmShape& shape, const Scalar& alpha, const M
       return gemm_kernels(dtype).plain.single_dot(product);
     }
     if (const GemmKernels* kernels = small_kernels(dtype, product)) return kernels->small(product);
-    if (is_floating(dtype) && multiply_unplanned(dtype, product)) return;
+    if (suits_widening(dtype, shape)) return multiply_widened(dtype, product);
+    if ((dtype == kFloat || dtype == kDouble) && multiply_unplanned(dtype, product)) return;
   }
   is_symmetric(product) ? multiply_symmetric(dtype, product) : multiply(dtype, product, nullptr);
 }

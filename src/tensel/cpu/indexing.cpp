@@ -2,6 +2,7 @@
 #include "tensel/ops/kernels/indexing.h"
 
 #include "tensel/core/visit_dtype.h"
+#include "tensel/cpu/copy.h"
 #include "tensel/cpu/indexed_tile.h"
 #include "tensel/cpu/move_bytes.h"
 #include "tensel/runtime/parallel.h"
@@ -55,8 +56,19 @@ void gather_tile(const IndexedTile& tile) {
   }
 }
 
-void run_gather(IndexPlan&& plan) {
+bool has_tiny_tiles(const IndexPlan& plan) {
+  return plan.rank > 2 && (plan.sizes[0] < 8 || plan.sizes[0] * plan.sizes[1] < 2 * kLongRow);
+}
+
+/// `plan_for` plans the gather from `self`, or from a packed copy of it.
+void run_gather(const TensorBase& result, const TensorBase& self,
+                FunctionRef<IndexPlan(const TensorImpl&)> plan_for) {
+  IndexPlan plan = plan_for(self.impl());
   plan.arrange_for_gather();
+  if (has_tiny_tiles(plan) && !self.is_contiguous() && result.is_contiguous() &&
+      self.numel() / 2 <= result.numel()) {
+    return run_gather(result, packed(self, self.dtype()), plan_for);
+  }
   const IndexedTiles tiles(plan);
   const int64_t cost = plan.indices_are_constant(0) ? 1 : 4;
   parallel_for(0, tiles.count(), grain_for(tiles.elements_per_tile() * cost),
@@ -74,7 +86,9 @@ void gather_elements(const TensorBase& result, const TensorBase& self, int64_t d
   if (const auto tile = elements_tile(result.impl(), self.impl(), dim, index.impl(), wraps)) {
     return gather_tile(*tile);
   }
-  run_gather(IndexPlan(result.impl(), self.impl(), dim, index.impl(), wraps));
+  run_gather(result, self, [&](const TensorImpl& source) {
+    return IndexPlan(result.impl(), source, dim, index.impl(), wraps);
+  });
 }
 
 void gather_slices(const TensorBase& result, const TensorBase& self, IntList dims,
@@ -88,7 +102,9 @@ void gather_slices(const TensorBase& result, const TensorBase& self, IntList dim
     if (tile) return gather_tile(*tile);
   }
   const IndexedShape shape(self.sizes(), dims, indices);
-  run_gather(IndexPlan(result.impl(), self.impl(), dims, indices, shape, subscript));
+  run_gather(result, self, [&](const TensorImpl& source) {
+    return IndexPlan(result.impl(), source, dims, indices, shape, subscript);
+  });
 }
 
 TensorBase repeated_positions(const TensorBase& repeats) {

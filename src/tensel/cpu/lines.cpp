@@ -57,6 +57,7 @@ void LineWalk::plan_strided(int64_t dim, std::initializer_list<const TensorBase*
     steps_[k++] = (has_dim && impl.size(dim) > 1 ? impl.stride(dim) : 1) * impl.element_size();
   }
   starts_.arrange(starts_.memory_order());
+  is_fragmented_ = starts_.sizes[0] < 32 && starts_.sizes[1] > 1 && starts_.numel() > 64;
 }
 
 int64_t LineWalk::bytes_side_by_side() const {

@@ -39,6 +39,9 @@ class LineWalk {
   /// The input's size along the dimension.
   int64_t length() const { return length_; }
 
+  /// Whether the tensors' strides leave only small groups, or ones that lie far apart.
+  bool is_fragmented() const { return is_fragmented_; }
+
   /// The layout that costs least, for a kernel that prefers Columns below `shortest_row`, and for
   /// at least `fewest_columns` lines that lie side by side.
   Layout best_layout(int64_t shortest_row, int64_t fewest_columns = kFewLines) const;
@@ -58,6 +61,7 @@ class LineWalk {
 
   int64_t length_;
   int64_t interleaved_ = 1;  ///< The groups that share cache lines, and so follow one another.
+  bool is_fragmented_ = false;
   int64_t steps_[kMaxLineOperands];
   bool has_lines_[kMaxLineOperands];  ///< As long as the input's.
   IterationPlan starts_;              ///< Of the lines. A group lies along its first dimension.

@@ -43,6 +43,11 @@ int64_t sum_vectors(const float* in, float* out, int64_t length, double& total) 
   return i;
 }
 
+/// Whether to copy the input to the result, and to scan it there.
+bool is_better_in_place(const LineWalk& walk, const TensorBase& result, const TensorBase& self) {
+  return walk.is_fragmented() && result.is_contiguous() && !self.is_contiguous();
+}
+
 /// Running sums or products. Integers are unsigned, so that they wrap.
 template <class T, bool kProduct>
 struct Totals {
@@ -74,6 +79,11 @@ struct Totals {
     Wide running[kLines];
     std::copy_n(totals, kLines, running);
     for (int64_t i = 0; i < length; ++i) {
+      // The processor does not follow several short streams into the rows after them.
+      if constexpr (kLayout == Layout::Rows) {
+        __builtin_prefetch(in[kLines] + i * kLines);
+        __builtin_prefetch(out[kLines] + i * kLines, 1);
+      }
 #pragma GCC unroll 4
       for (int l = 0; l < kLines; ++l) {
         if constexpr (kLayout == Layout::Rows) {
@@ -126,6 +136,10 @@ struct Totals {
 
   static void scan(const TensorBase& result, const TensorBase& self, int64_t dim) {
     const LineWalk walk(dim, {&self, &result});
+    if (is_better_in_place(walk, result, self)) {
+      copy(result, self);
+      return scan(result, result, dim);
+    }
     const Layout layout = walk.best_layout(kShortestRow, kFewestColumns);
     const bool is_short = walk.length() < kShortLine && walk.length() * int64_t{sizeof(T)} > 16 &&
                           self.dtype() == dtype_of<T> && result.dtype() == dtype_of<T>;
@@ -250,6 +264,10 @@ void running_extremes(const TensorBase& values, const TensorBase& indices, const
                : dtype == kDouble ? Records<double, kLargest>::scan
                                   : Records<int64_t, kLargest>::scan;
   const LineWalk walk(dim, {&self, &values, &indices});
+  if (is_better_in_place(walk, values, self)) {
+    copy(values, self);
+    return running_extremes<kLargest>(values, indices, values, dim);
+  }
   const Layout layout = walk.best_layout(16);
   walk.run(layout, 4, [&](const LineGroup& group) { scan(group, layout, walk.length()); });
 }

@@ -5,6 +5,7 @@
 #include "tensel/cpu/key_sort.h"
 #include "tensel/cpu/keys.h"
 #include "tensel/cpu/line_picks.h"
+#include "tensel/ops/kernels/extremes.h"
 
 namespace tensel::cpu {
 namespace {
@@ -172,6 +173,10 @@ TensorBase sorted_elements(const TensorBase& self) {
 
 void topk(const TensorBase& values_out, const TensorBase& indices_out, const TensorBase& self,
           int64_t k, int64_t dim, bool largest, bool /*sorted*/) {
+  // NaN is the largest here, whereas min would pick it.
+  if (k == 1 && (largest || !self.is_floating_point())) {
+    return cpu::extreme(values_out, indices_out, self, dim, true, largest);
+  }
   pick_first(values_out, indices_out, self, dim, k, largest);
 }
 
