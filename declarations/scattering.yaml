@@ -126,7 +126,8 @@ operators:
     internal: true
     kernel: [cpu, cuda]
 
-  # The reverse of gather. src is 0-dim or at least as large as index.
-  - op: scatter_elements_(Tensor! self, int dim, IndexTensor index, Tensor src, int combine) -> Tensor!
+  # The reverse of gather. src is 0-dim or at least as large as index. A bad index may leave
+  # self partly written if it is_new, as it is then dropped.
+  - op: scatter_elements_(Tensor! self, int dim, IndexTensor index, Tensor src, int combine, bool is_new) -> Tensor!
     internal: true
     kernel: [cpu, cuda]

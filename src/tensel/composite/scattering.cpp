@@ -37,10 +37,16 @@ bool is_small_and_strided(const Tensor& self) {
 
 /// Here alone a 0-dim `values` stands for a number.
 void scatter_values(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values,
-                    Combine combine) try {
-  internal::scatter_elements_(lifted(self), dim, lifted(index), values, combine);
+                    Combine combine, bool is_new = false) try {
+  internal::scatter_elements_(lifted(self), dim, lifted(index), values, combine, is_new);
 } catch (const IndexError& error) {
   TENSEL_FAIL(error.msg());  // PyTorch's class for a bad index here is the plain one.
+}
+
+Tensor scattered(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values,
+                 Combine combine) {
+  return on_copy(
+      self, [&](const Tensor& copy) { scatter_values(copy, dim, index, values, combine, true); });
 }
 
 void scatter_slices(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values,
@@ -155,7 +161,7 @@ void scatter_reduce_(const Tensor& self, int64_t dim, const Tensor& index, const
   const Tensor target = lifted(self);
   const Tensor picks = apart(lifted(index), self);
   const Tensor values = apart(lifted(src), self);
-  shape::scatter_elements_shape(target, dim, picks, values, combine);
+  shape::scatter_elements_shape(target, dim, picks, values, combine, false);
   if (!include_self) {
     scatter_values(target, dim, picks, number_for(self, identity_of(combine, self.dtype())),
                    kAssign);
@@ -232,27 +238,25 @@ void put_(const Tensor& self, const Tensor& index, const Tensor& source, bool ac
 // Unlike index_put and index_fill, PyTorch's other forms that return a copy make it contiguous.
 
 Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) {
-  return on_copy(self, [&](const Tensor& copy) { composite::scatter_(copy, dim, index, src); });
+  return scattered(self, dim, index, lifted(src), kAssign);
 }
 
 Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) {
-  return on_copy(self, [&](const Tensor& copy) { composite::scatter_(copy, dim, index, value); });
+  return scattered(self, dim, index, number_for(self, value), kAssign);
 }
 
 Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
                std::string_view reduce) {
-  return on_copy(self,
-                 [&](const Tensor& copy) { composite::scatter_(copy, dim, index, src, reduce); });
+  return scattered(self, dim, index, lifted(src), parse_legacy_reduction(reduce));
 }
 
 Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value,
                std::string_view reduce) {
-  return on_copy(self,
-                 [&](const Tensor& copy) { composite::scatter_(copy, dim, index, value, reduce); });
+  return scattered(self, dim, index, number_for(self, value), parse_legacy_reduction(reduce));
 }
 
 Tensor scatter_add(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) {
-  return on_copy(self, [&](const Tensor& copy) { composite::scatter_add_(copy, dim, index, src); });
+  return scattered(self, dim, index, lifted(src), kAdd);
 }
 
 Tensor scatter_reduce(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,

@@ -33,6 +33,11 @@ Tile merge_indices(const IndexPlan& plan, const Tiling& tiling, const TileWalk& 
           rows > 1 ? columns * kWidth : 0};
 }
 
+bool has_whole_rows(const IndexPlan& plan) {
+  return plan.strides[IndexPlan::kIndexed][0] == element_size(plan.dtypes[IndexPlan::kIndexed]) &&
+         plan.indices_are_constant(0);
+}
+
 /// When each row touches a few bytes of many indexed cache lines, narrow strips of columns let the
 /// following rows find those lines still in the cache.
 int64_t strip_columns(const IndexPlan& plan) {
@@ -40,8 +45,7 @@ int64_t strip_columns(const IndexPlan& plan) {
   const int64_t* strides = plan.strides[IndexPlan::kIndexed];
   const IndexedDim& along = plan.along[0];
   const int64_t width = element_size(plan.dtypes[IndexPlan::kIndexed]);
-  const bool has_whole_rows = strides[0] == width && plan.indices_are_constant(0);
-  if (strides[0] == 0 || strides[1] != 0 || has_whole_rows || plan.sizes[1] < along.size / 8)
+  if (strides[0] == 0 || strides[1] != 0 || has_whole_rows(plan) || plan.sizes[1] < along.size / 8)
     return INT64_MAX;
   // The rows of a transposed index share cache lines too, which are to stay in the first level.
   const int64_t* index_strides = plan.strides[IndexPlan::kFirstIndex];
@@ -93,7 +97,9 @@ IndexedTiles::IndexedTiles(const IndexPlan& plan) : plan_(plan), tiling_{0, 1, 0
   const int64_t* sizes = plan.sizes;
   // Two short dimensions would make tiles that are all overhead, so span a longer one. Indices that
   // meet do so only along dimensions where the indexed operand stands still.
-  for (int64_t d = 2; d < plan.rank && sizes[0] * sizes[tiling_.row_dim] < 2 * kLongRow; ++d) {
+  const int64_t width = element_size(plan.dtypes[IndexPlan::kIndexed]);
+  const int64_t row_cost = has_whole_rows(plan) ? ceil_div(sizes[0] * width, 16) : sizes[0];
+  for (int64_t d = 2; d < plan.rank && row_cost * sizes[tiling_.row_dim] < 2 * kLongRow; ++d) {
     if (plan.strides[IndexPlan::kIndexed][d] != 0 && sizes[d] > sizes[tiling_.row_dim]) {
       tiling_.row_dim = d;
     }

@@ -6,6 +6,7 @@
 #include "tensel/cpu/convert.h"
 #include "tensel/cpu/tile_copy.h"
 #include "tensel/runtime/parallel.h"
+#include "tensel/runtime/plan_layout.h"
 
 namespace tensel::cpu {
 
@@ -57,7 +58,11 @@ void LineWalk::plan_strided(int64_t dim, std::initializer_list<const TensorBase*
     steps_[k++] = (has_dim && impl.size(dim) > 1 ? impl.stride(dim) : 1) * impl.element_size();
   }
   starts_.arrange(starts_.memory_order());
-  is_fragmented_ = starts_.sizes[0] < 32 && starts_.sizes[1] > 1 && starts_.numel() > 64;
+  constexpr int64_t kLongRun = 32;
+  const bool has_long_rows = length_ >= kLongRun && steps_[0] == element_size(starts_.dtypes[0]);
+  const bool is_scattered = !has_long_rows && transposed_dim(starts_) != 0;
+  is_fragmented_ =
+      starts_.sizes[1] > 1 && starts_.numel() > 64 && (starts_.sizes[0] < kLongRun || is_scattered);
 }
 
 int64_t LineWalk::bytes_side_by_side() const {

@@ -76,13 +76,18 @@ void run_scatter(IndexPlan&& plan, const TileScatter& scatter) {
   });
 }
 
+/// 16-bit floats that are hit often are totalled in a float copy.
+bool totals_in_float(const TensorBase& self, int64_t combine, int64_t count) {
+  return is_float16(self.dtype()) && combine != kAssign && count >= self.numel();
+}
+
 /// Calls `scatter(target)`, whose loops check each index as they reach it, so that a bad one leaves
 /// `self` as it was. The target is `self` once the indices are checked, or a copy if that is
-/// cheaper than reading them twice. 16-bit floats that are hit often are totalled in a float copy.
+/// cheaper than reading them twice.
 template <class Scatter>
 void scatter_safely(const TensorBase& self, IntList dims, ArrayRef<TensorBase> indices, bool wraps,
                     int64_t count, int64_t combine, const Scatter& scatter) {
-  const bool widens = is_float16(self.dtype()) && combine != kAssign && count >= self.numel();
+  const bool widens = totals_in_float(self, combine, count);
   const bool copy_is_cheaper = indices[0].is_contiguous() && indices[0].numel() >= kGrainSize &&
                                indices[0].numel() / 4 >= self.numel();
   if (count == 0 || self.numel() == 0 || (!widens && !copy_is_cheaper)) {
@@ -113,13 +118,18 @@ void scatter_slices_(const TensorBase& self, IntList dims, ArrayRef<TensorBase> 
 }
 
 void scatter_elements_(const TensorBase& self, int64_t dim, const TensorBase& index,
-                       const TensorBase& src, int64_t combine) {
-  scatter_safely(self, dim, index, false, index.numel(), combine, [&](const TensorImpl& target) {
+                       const TensorBase& src, int64_t combine, bool is_new) {
+  const auto scatter_into = [&](const TensorImpl& target) {
     const TileScatter scatter(combine, target.dtype(), src.dtype());
     if (const auto tile = elements_tile(src.impl(), target, dim, index.impl(), false))
       return scatter(*tile);
     run_scatter(IndexPlan(src.impl(), target, dim, index.impl(), false), scatter);
-  });
+  };
+  if (is_new && index.numel() > 0 && self.numel() > 0 &&
+      !totals_in_float(self, combine, index.numel())) {
+    return scatter_into(self.impl());
+  }
+  scatter_safely(self, dim, index, false, index.numel(), combine, scatter_into);
 }
 
 }  // namespace tensel::cpu

@@ -129,7 +129,7 @@ class Shift {
     }
   }
 
-  /// Merges the box's extents where it can, and puts the longest beside the innermost.
+  /// Merges the box's extents where it can, and puts a long one beside a short innermost.
   void write_box(char* out, char* in, int64_t extents) {
     Extent box[kMaxRank];
     int64_t rank = 0;
@@ -142,7 +142,9 @@ class Shift {
       }
       box[rank++] = extent;
     }
-    for (int64_t i = 0; i < rank - 2; ++i) {
+    constexpr int64_t kWorthACall = 128;
+    for (int64_t i = rank - 3; i >= 0 && box[rank - 2].size * box[rank - 1].size < kWorthACall;
+         --i) {
       if (box[i].size > box[rank - 2].size) std::swap(box[i], box[rank - 2]);
     }
     copy_box(out, in, box, rank, width_);

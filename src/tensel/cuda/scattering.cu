@@ -76,7 +76,7 @@ void scatter_slices_(const TensorBase& self, IntList dims, ArrayRef<TensorBase> 
 }
 
 void scatter_elements_(const TensorBase& self, int64_t dim, const TensorBase& index,
-                       const TensorBase& src, int64_t combine) {
+                       const TensorBase& src, int64_t combine, bool /*is_new*/) {
   if (index.numel() == 0) return;
   check_indices(self, dim, index, false, [] {});
   run_scatter(IndexPlan(src.impl(), self.impl(), dim, index.impl(), false), combine, self.device());

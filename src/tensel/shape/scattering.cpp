@@ -25,7 +25,7 @@ void scatter_slices_shape(const TensorBase& self, IntList dims, ArrayRef<TensorB
 }
 
 void scatter_elements_shape(const TensorBase& self, int64_t dim, const TensorBase& index,
-                            const TensorBase& src, int64_t /*combine*/) {
+                            const TensorBase& src, int64_t /*combine*/, bool /*is_new*/) {
   check_source(self, "src", src);
   if (index.numel() == 0) return;
   check_index_fits(index.sizes(), "self", self.sizes(), dim);
