@@ -136,12 +136,28 @@ TEST(GridSampler, ReproducesARamp) {
 TEST(GridSampler, TheCentresOfPixelsGiveThePixels) {
   on_every_target([] {
     for (const ScalarType dtype : kFloats) {
-      const Tensor image = noise({1, 3, 9, 17}, dtype);
+      const Tensor image = noise({1, dtype == kFloat ? 11 : 3, 9, 17}, dtype);
       const std::vector<Tensor> axes = meshgrid({linspace(-1, 1, 17), linspace(-1, 1, 9)}, "xy");
       const Tensor grid = stack(axes).to(dtype).permute({1, 2, 0}).unsqueeze(0);
       for (int64_t mode = 0; mode < 9; ++mode) {
         for (const Tensor& input : {image, image.contiguous(MemoryFormat::ChannelsLast)}) {
           EXPECT_TRUE(matches(grid_sampler(input, grid, mode / 3, mode % 3, true), image));
+        }
+      }
+    }
+  });
+}
+
+TEST(GridSampler, ManyAdjacentChannelsAreSampledAsPlanesAre) {
+  on_every_target([] {
+    for (const ScalarType dtype : kFloats) {
+      for (const int64_t channels : {8, 19}) {
+        const Tensor planes = noise({2, channels, 5, 6}, dtype);
+        const Tensor pixels = planes.contiguous(MemoryFormat::ChannelsLast);
+        const Tensor grid = noise({2, 13, 11, 2}, dtype);
+        for (int64_t mode = 0; mode < 9; ++mode) {
+          EXPECT_TRUE(grid_sampler(pixels, grid, mode / 3, mode % 3, false)
+                          .equal(grid_sampler(planes, grid, mode / 3, mode % 3, false)));
         }
       }
     }

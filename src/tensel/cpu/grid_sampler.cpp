@@ -201,6 +201,40 @@ HWY_NOINLINE void sample_channels(const Sampling& given, const Neighbours<T>& fo
   }
 }
 
+/// The same sums with a lane for each channel. Writes each point's channels together.
+template <class S, class T = MathType<S>>
+HWY_NOINLINE void sample_pixels(const Sampling& given, const Neighbours<T>& found) {
+  const Sampling sampling = given;
+  const int64_t total = found.total;
+  const int64_t step = sampling.sizes[0] > 1 ? sampling.strides[0] : 0;
+  const auto* input = static_cast<const S*>(sampling.input);
+  for (int64_t point = 0; point < sampling.points; ++point) {
+    const Neighbour<T>* first = found.all + point / kLanes<T> * total;
+    const int64_t lane = point % kLanes<T>;
+    const auto spread = [&](const Vec<T>& each)
+                            TENSEL_LANES { return splat(reinterpret_cast<const T*>(&each)[lane]); };
+    T* out = static_cast<T*>(sampling.out) + point * sampling.channels;
+    write_row<T>(out, sampling.channels, [&](auto at) TENSEL_LANES {
+      if (total == 1) return hn::And(at.load(input + first->offsets[lane]), spread(first->inside));
+      Vec<T> sums[] = {splat<T>(0), splat<T>(0)};
+      for (const Neighbour<T>* pair = first; pair < first + total; pair += 2) {
+#pragma GCC unroll 2
+        for (int side = 0; side < 2; ++side) {
+          const Vec<T> value = at.load(input + pair->offsets[lane] + side * step);
+          sums[side] = hn::MulAdd(hn::And(value, spread(pair[side].inside)),
+                                  spread(pair[side].weight), sums[side]);
+        }
+      }
+      return sums[0] + sums[1];
+    });
+  }
+}
+
+template <class S, class T = MathType<S>>
+void sample(const Sampling& sampling, const Neighbours<T>& found) {
+  sampling.by_pixel ? sample_pixels<S>(sampling, found) : sample_channels<S>(sampling, found);
+}
+
 template <class T>
 void sample_points(const Sampling& sampling, ScalarType dtype) {
   const int64_t taps = sampling.interpolation == Interpolation::Cubic    ? 4
@@ -212,10 +246,10 @@ void sample_points(const Sampling& sampling, ScalarType dtype) {
   for (int64_t axis = 0, count = 1; axis < sampling.rank; ++axis, count *= taps)
     add(found, count, sampling, axis);
   if constexpr (std::is_same_v<T, float>) {
-    if (dtype == kHalf) return sample_channels<Half>(sampling, found);
-    if (dtype == kBFloat16) return sample_channels<BFloat16>(sampling, found);
+    if (dtype == kHalf) return sample<Half>(sampling, found);
+    if (dtype == kBFloat16) return sample<BFloat16>(sampling, found);
   }
-  sample_channels<T>(sampling, found);
+  sample<T>(sampling, found);
 }
 
 }  // namespace
@@ -267,6 +301,7 @@ void grid_sampler(const TensorBase& result, const TensorBase& input, const Tenso
   }
   all.channels = channels;
   all.channel_stride = source.stride(1);
+  all.by_pixel = all.channel_stride == 1 && channels >= 8;
 
   const int64_t grain = grain_for(4 * std::min(area, kPoints) * (channels + 2));
   parallel_for(0, input.size(0) * blocks, grain, [&](int64_t first, int64_t last) {
@@ -288,14 +323,15 @@ void grid_sampler(const TensorBase& result, const TensorBase& input, const Tenso
                      points.dtype(), rank, block.points);
       const Matrix out = part_of({result.data_ptr(), area, 1, channels * area},
                                  result.element_size(), sample, 0, point);
-      const bool is_direct = dtype == result.dtype() && room == block.points;
+      const bool is_direct = !all.by_pixel && dtype == result.dtype() && room == block.points;
       block.input = source.impl().data() + sample * source.stride(0) * source.element_size();
       block.out = is_direct ? out.data : sums.reserve(channels * room * element_size(dtype));
       block.out_stride = is_direct ? area : room;
       dtype == kDouble ? TENSEL_FOR_TARGET(sample_points<double>)(block, kDouble)
                        : TENSEL_FOR_TARGET(sample_points<float>)(block, source.dtype());
-      if (!is_direct)
-        convert_matrix(out, result.dtype(), {block.out, room, 1}, dtype, channels, block.points);
+      const Matrix written =
+          all.by_pixel ? Matrix{block.out, 1, channels} : Matrix{block.out, room, 1};
+      if (!is_direct) convert_matrix(out, result.dtype(), written, dtype, channels, block.points);
     }
   });
 }

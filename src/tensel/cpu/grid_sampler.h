@@ -20,6 +20,7 @@ struct Sampling {
   int64_t strides[3];
   int64_t channels;
   int64_t channel_stride;
+  bool by_pixel;  ///< Whether channels are adjacent, and enough to fill the lanes.
   int64_t out_stride;
   const void* input;
   const void* coordinates;  ///< kPoints for each axis, set up to a whole vector.

@@ -3,8 +3,53 @@
 #include "tensel/cpu/buffer.h"
 #include "tensel/cpu/images.h"
 #include "tensel/ops/kernels/convolution.h"
+#include "tensel/runtime/highway_targets.h"
 #include "tensel/runtime/parallel.h"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tensel/cpu/transposed_convolution.cpp"
+#include <hwy/foreach_target.h>
+// After foreach_target.h, which includes this file once per target.
+#include <hwy/highway.h>
 
+HWY_BEFORE_NAMESPACE();
+namespace tensel::cpu::HWY_NAMESPACE {
+namespace {
+
+/// Adds to a row of a tile what the pixels `all` of a row of the input give it: for each, each
+/// tap's `filters`.
+template <class T>
+void add_terms(void* row, const void* products, const Axis& x, Span all, int64_t filters) {
+  T* sums = static_cast<T*>(row);
+  const T* terms = static_cast<const T*>(products);
+  const int64_t length = x.taps * filters;
+  if (filters < 4) {
+    for (int64_t tap = 0; tap < x.taps; ++tap) {
+      const Span pixels = x.inside(tap, {0, x.output});
+      for (int64_t f = 0; f < filters; ++f) {
+        for (int64_t i = pixels.first; i < pixels.last; ++i)
+          sums[x.position(i, tap) * filters + f] +=
+              terms[(i - all.first) * length + tap * filters + f];
+      }
+    }
+    return;
+  }
+  for (int64_t i = all.first; i < all.last; ++i, terms += length) {
+    const Span taps = x.taps_inside(i);
+    const int64_t adjacent = x.dilation == 1 ? taps.size() : 1;
+    for (int64_t tap = taps.first; tap < taps.last; tap += adjacent) {
+      T* out = sums + x.position(i, tap) * filters;
+      const T* in = terms + tap * filters;
+#pragma omp simd
+      for (int64_t j = 0; j < adjacent * filters; ++j) out[j] += in[j];
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tensel::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace tensel::cpu {
 namespace {
 
@@ -24,35 +69,6 @@ struct TileAxis : Axis {
 
   Span all{};  ///< Through any tap.
 };
-
-/// Adds to a row of a tile what a row of the input gives it: for each pixel, each tap's `filters`.
-template <class T>
-void add_terms(void* row, const void* products, const TileAxis& x, int64_t filters) {
-  T* sums = static_cast<T*>(row);
-  const T* terms = static_cast<const T*>(products);
-  const int64_t length = x.taps * filters;
-  if (filters < 4) {
-    for (int64_t tap = 0; tap < x.taps; ++tap) {
-      const Span pixels = x.sources(tap);
-      for (int64_t f = 0; f < filters; ++f) {
-        for (int64_t i = pixels.first; i < pixels.last; ++i)
-          sums[x.position(i, tap) * filters + f] +=
-              terms[(i - x.all.first) * length + tap * filters + f];
-      }
-    }
-    return;
-  }
-  for (int64_t i = x.all.first; i < x.all.last; ++i, terms += length) {
-    const Span taps = x.taps_inside(i);
-    const int64_t adjacent = x.dilation == 1 ? taps.size() : 1;
-    for (int64_t tap = taps.first; tap < taps.last; tap += adjacent) {
-      T* out = sums + x.position(i, tap) * filters;
-      const T* in = terms + tap * filters;
-#pragma omp simd
-      for (int64_t j = 0; j < adjacent * filters; ++j) out[j] += in[j];
-    }
-  }
-}
 
 /// What all threads share. A task is a tile of a sample, for a chunk of a group's filters.
 struct Plan {
@@ -147,9 +163,9 @@ class Worker {
       const int64_t length = x.taps * filters;
       const Matrix terms{terms_.reserve(pixels * length * plan.width), length, 1,
                          x.all.size() * length};
-      const auto add = dtype == kFloat    ? add_terms<float>
-                       : dtype == kDouble ? add_terms<double>
-                                          : add_terms<uint64_t>;
+      const auto add = dtype == kFloat    ? TENSEL_FOR_TARGET(add_terms<float>)
+                       : dtype == kDouble ? TENSEL_FOR_TARGET(add_terms<double>)
+                                          : TENSEL_FOR_TARGET(add_terms<uint64_t>);
       for (int64_t tap = 0; tap < y.taps; ++tap) {
         const Span from = y.sources(tap);
         if (from.size() == 0) continue;
@@ -158,7 +174,7 @@ class Worker {
              part_of(plan.weights_of(index), plan.width, 0, 0, tap * length), terms);
         for (int64_t r = 0; r < from.size(); ++r) {
           add(part_of(sums, plan.width, 0, y.position(from.first + r, tap), 0).data,
-              part_of(terms, plan.width, r, 0, 0).data, x, filters);
+              part_of(terms, plan.width, r, 0, 0).data, x, x.all, filters);
         }
       }
     }
@@ -195,3 +211,4 @@ void convolve_transposed(const TensorBase& result, const TensorBase& input,
 }
 
 }  // namespace tensel::cpu
+#endif
