@@ -20,6 +20,14 @@ TEST(Arrangements, WrappedDiagonalFollowsTheStrides) {
   EXPECT_TRUE(holds(tall.fill_diagonal_(1, true), {5, 2}, {1, 0, 0, 1, 0, 0, 1, 0, 0, 1}));
 }
 
+TEST(Arrangements, StackKeepsChannelsInnermost) {
+  const Tensor image = arange(120).view({2, 3, 4, 5}).contiguous(MemoryFormat::ChannelsLast);
+  const Tensor both = stack({image, -image});
+  EXPECT_EQ(both.strides(), IntList({120, 60, 1, 15, 3}));
+  EXPECT_TRUE(both[0].equal(image) && both[1].equal(-image));
+  EXPECT_TRUE(stack({image[0], image[1]}).is_contiguous());
+}
+
 TEST(Arrangements, OverflowingSizesAreRefused) {
   const Tensor x = ones({4, 2, 2});
   EXPECT_TRUE(fails_with("overflows", [&] { x.repeat({1, 1, kMost}); }));

@@ -41,6 +41,16 @@ TEST(Roll, WrapsAround) {
   EXPECT_TRUE(holds(t.t().roll(-1), {3, 2}, {3, 1, 4, 2, 5, 0}));
 }
 
+TEST(Roll, APermutedInputMatchesSelecting) {
+  const Tensor input = arange(1560).view({13, 12, 10}).permute({2, 0, 1});
+  for (int64_t dim = 0; dim < 3; ++dim) {
+    for (const int64_t shift : {0, 3, -14}) {
+      const Tensor sources = (arange(input.size(dim)) - shift).remainder(input.size(dim));
+      EXPECT_TRUE(input.roll(shift, dim).equal(input.contiguous().index_select(dim, sources)));
+    }
+  }
+}
+
 TEST(Triangle, MatchesAMask) {
   const std::vector<std::vector<int64_t>> shapes = {
       {1, 3, 4}, {1001, 3, 3}, {3, 300, 170}, {2, 0, 3}, {2, 40001, 2}, {2, 2, 3001}, {1, 7, 1}};

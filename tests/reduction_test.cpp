@@ -212,5 +212,16 @@ TEST(Reduction, GivesTheSameBitsOnAnyThreadCount) {
   }
 }
 
+TEST(Reduction, AnyByteButZeroIsTrue) {
+  for (const int64_t rows : {1, 3, 20000}) {
+    const Tensor bytes = tensor({0, 2, 128}).to(kByte).repeat({rows, 1});
+    EXPECT_TRUE(holds(bytes.any(0), {3}, {0, 1, 1}));
+    EXPECT_TRUE(holds(bytes.all(0), {3}, {0, 1, 1}));
+    EXPECT_EQ(bytes.any().item<int>(), 1);
+    EXPECT_EQ(bytes.any().dtype(), kByte);
+    EXPECT_TRUE(bytes.view(kBool).equal(bytes.ne(0)));
+  }
+}
+
 }  // namespace
 }  // namespace tensel::test

@@ -21,6 +21,16 @@ TEST(Scans, SixteenBitTotalsAreRoundedOnlyWhenStored) {
   });
 }
 
+TEST(Scans, ManyShortPermutedDimensions) {
+  const Tensor input = drawn({4, 5, 3, 6, 2}, kFloat, 100).permute({3, 0, 4, 2, 1});
+  for (int64_t dim = 0; dim < input.dim(); ++dim) {
+    EXPECT_TRUE(maps_lines(input, dim, input.cumsum(dim), sums));
+    const auto [values, indices] = input.cummax(dim);
+    EXPECT_TRUE(picks(input, dim, values, indices));
+    EXPECT_TRUE(values.select(dim, -1).equal(input.amax(dim)));
+  }
+}
+
 TEST(Scans, Products) {
   for_line_cases({kFloat, kDouble}, 9, false, [](const Tensor& steps, int64_t dim) {
     const Tensor input = steps / 64 + 1;

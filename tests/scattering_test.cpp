@@ -99,6 +99,21 @@ TEST(Scatter, ABadIndexChangesNothing) {
       fails_with("share memory", [] { zeros({1}).expand({3}).index_fill_(0, longs({0}), 1); }));
 }
 
+TEST(Scatter, ACopyRefusesABadIndexToo) {
+  set_num_threads(3);
+  for (const int64_t bad : {-1, 9}) {
+    const Tensor index = zeros({9000, 9}, kLong);
+    index[8999][8].fill_(bad);
+    EXPECT_THROW(zeros({9000, 9}).scatter(1, index, 1), Error);
+    EXPECT_THROW(zeros({9000, 9}).scatter_add(1, index, ones({9000, 9})), Error);
+  }
+}
+
+TEST(Scatter, AnExpandedIndexLetsTheLastValueWin) {
+  const Tensor index = ones({1}, kLong).expand({5000});
+  EXPECT_TRUE(holds(zeros({3}, kLong).scatter_(0, index, arange(5000)), {3}, {0, 4999, 0}));
+}
+
 TEST(Scatter, ReadsAliasedInputsFirst) {
   Tensor t = longs({1, 2, 0});
   EXPECT_TRUE(holds(t.scatter_(0, t, t), {3}, {0, 1, 2}));

@@ -8,6 +8,11 @@
 namespace tensel::composite {
 namespace {
 
+/// PyTorch answers for a uint8 tensor in uint8.
+Tensor typed_for(const Tensor& self, const Tensor& answer) {
+  return self.dtype() == kByte ? answer.view(kByte) : answer;
+}
+
 /// Whether `test` holds for the same parts of `a` and `b`, which have one shape. It tries ever
 /// larger parts, so that the cost is in proportion to where the first failure is.
 bool holds_from_front(const Tensor& a, const Tensor& b,
@@ -27,14 +32,12 @@ bool holds_from_front(const Tensor& a, const Tensor& b,
 /// Reduces with `fold`. A large whole tensor stops at the first part that does not give `identity`.
 Tensor decide(const Tensor& self, DimSet dim, bool keepdim, bool identity,
               Tensor (*fold)(const Tensor&, IntList, bool, std::optional<ScalarType>)) {
-  // Any byte but zero is a true bool, so bytes need no converting.
-  if (self.dtype() == kByte || self.dtype() == kChar) {
-    const Tensor answer = decide(self.view(kBool), dim, keepdim, identity, fold);
-    return self.dtype() == kByte ? answer.view(kByte) : answer;  // As in PyTorch.
-  }
+  // The CPU takes any byte but zero for a true bool, so bytes need no converting.
+  const bool has_bytes = self.is_cpu() && (self.dtype() == kByte || self.dtype() == kChar);
+  if (has_bytes) return typed_for(self, decide(self.view(kBool), dim, keepdim, identity, fold));
   const DimVector dims = dim.list();
   if (self.numel() < kGrainSize || !self.is_cpu() || dims.ssize() < self.dim()) {
-    return fold(self, dims, keepdim, kBool);
+    return typed_for(self, fold(self, dims, keepdim, kBool));
   }
   const bool undecided = holds_from_front(self, self, [&](const Tensor& part, const Tensor&) {
     return fold(part, dims, false, kBool).item<bool>() == identity;

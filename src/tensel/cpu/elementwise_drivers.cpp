@@ -24,6 +24,7 @@ int64_t effort_of(const IterationPlan& plan, int64_t cost, ScalarType dtype) {
     moved += std::min(plan.strides[k][0], 4 * width);
     is_packed &= plan.strides[k][0] <= width;
   }
+  // Only the plainest loops run at the speed of the cache.
   const int64_t least =
       is_packed && cost == 1 && plan.sizes[0] >= 4 * kLongRow ? 0 : cost * kGrainBytes;
   return std::max({moved, least, 2 * cost * element_size(math_dtype(dtype))});
@@ -82,21 +83,20 @@ void run_transposition(const IterationPlan& plan) {
   for (int64_t d = 1; d < plan.rank; ++d) address_bits |= plan.strides[0][d];
   const bool streaming = plan.numel() >= kStreamingBytes / width && plan.strides[0][0] == width &&
                          address_bits % kAlignment == 0;
-  share_tiles(plan, kTileBytes / width, effort_of(plan, 1, kByte),
-              [&](TileWalk& walk, int64_t count) {
-                const Scratch<char> block(streaming ? kTileBytes : 0);
-                for (; count > 0; --count, walk.advance()) {
-                  const Tile target = walk.tile(0).tile;
-                  const Tile staged = {block.data(), width, walk.columns() * width};
-                  copy_tile(streaming ? staged : target, walk.tile(1).tile, walk.columns(),
-                            walk.rows(), width);
-                  for (int64_t r = 0; streaming && r < walk.rows(); ++r) {
-                    stream_bytes(target.data + r * target.row_stride,
-                                 staged.data + r * staged.row_stride, staged.row_stride);
-                  }
-                }
-                if (streaming) finish_streaming();
-              });
+  const int64_t effort = effort_of(plan, 1, kByte);
+  share_tiles(plan, kTileBytes / width, effort, [&](TileWalk& walk, int64_t count) {
+    const Scratch<char> block(streaming ? kTileBytes : 0);
+    for (; count > 0; --count, walk.advance()) {
+      const Tile target = walk.tile(0).tile;
+      const Tile staged = {block.data(), width, walk.columns() * width};
+      copy_tile(streaming ? staged : target, walk.tile(1).tile, walk.columns(), walk.rows(), width);
+      for (int64_t r = 0; streaming && r < walk.rows(); ++r) {
+        stream_bytes(target.data + r * target.row_stride, staged.data + r * staged.row_stride,
+                     staged.row_stride);
+      }
+    }
+    if (streaming) finish_streaming();
+  });
 }
 
 }  // namespace
@@ -138,26 +138,24 @@ void run_copy(const IterationPlan& plan) {
   const bool plain_rows = same_dtype && !streaming && plan.strides[1][0] <= width;
   const int64_t capacity =
       plain_rows ? kUnbufferedCapacity * 4 / width : block_capacity(plan, dtype);
-  share_tiles(plan, capacity, effort_of(plan, 1, same_dtype ? kByte : dtype),
-              [&](TileWalk& walk, int64_t count) {
-                alignas(kAlignment) char block[kBlockBytes];
-                for (; count > 0; --count, walk.advance()) {
-                  const int64_t columns = walk.columns();
-                  const int64_t rows = walk.rows();
-                  const TypedTile target = walk.tile(0);
-                  const TypedTile source = walk.tile(1);
-                  if (streaming && target.is_packed(columns, rows)) {
-                    const bool ready = same_dtype && source.is_packed(columns, rows);
-                    if (!ready)
-                      convert_tile(TypedTile::packed(block, dtype, columns), source, columns, rows);
-                    stream_bytes(target.tile.data, ready ? source.tile.data : block,
-                                 columns * rows * width);
-                  } else {
-                    convert_tile(target, source, columns, rows);
-                  }
-                }
-                if (streaming) finish_streaming();
-              });
+  const int64_t effort = effort_of(plan, 1, same_dtype ? kByte : dtype);
+  share_tiles(plan, capacity, effort, [&](TileWalk& walk, int64_t count) {
+    alignas(kAlignment) char block[kBlockBytes];
+    for (; count > 0; --count, walk.advance()) {
+      const int64_t columns = walk.columns();
+      const int64_t rows = walk.rows();
+      const TypedTile target = walk.tile(0);
+      const TypedTile source = walk.tile(1);
+      if (streaming && target.is_packed(columns, rows)) {
+        const bool ready = same_dtype && source.is_packed(columns, rows);
+        if (!ready) convert_tile(TypedTile::packed(block, dtype, columns), source, columns, rows);
+        stream_bytes(target.tile.data, ready ? source.tile.data : block, columns * rows * width);
+      } else {
+        convert_tile(target, source, columns, rows);
+      }
+    }
+    if (streaming) finish_streaming();
+  });
 }
 
 }  // namespace tensel::cpu

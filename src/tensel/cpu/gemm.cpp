@@ -250,7 +250,7 @@ TENSEL_NOINLINE void multiply_symmetric(ScalarType dtype, const ProductView& pro
   const int64_t sides = ceil_div(size, side);
   const int64_t blocks = sides * (sides + 1) / 2;
   // If blocks are too few to go round, the threads share each in turn.
-  const int64_t grain = blocks < 3 * available_threads() ? blocks : 1;
+  const int64_t grain = blocks < available_threads() ? blocks : 1;
   parallel_for(0, blocks, grain, [&](int64_t first, int64_t last) {
     for (int64_t block = first; block < last; ++block) {
       int64_t i = 0;

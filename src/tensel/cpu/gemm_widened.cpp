@@ -65,7 +65,7 @@ bool suits_widening(ScalarType dtype, const GemmShape& shape) {
     return false;
   }
   return is_float16(dtype) ? largest_matrix(shape) <= kMostElements
-                           : shape.m * shape.n * shape.k <= kMostIntegerProducts;
+                           : shape.k <= 16 && shape.m * shape.n * shape.k <= kMostIntegerProducts;
 }
 
 void multiply_widened(ScalarType dtype, const ProductView& product) {

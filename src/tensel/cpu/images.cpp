@@ -1,5 +1,7 @@
 #include "tensel/cpu/images.h"
 
+#include <algorithm>
+
 namespace tensel::cpu {
 
 void convert_box(const Box& target, const Box& source, const std::array<int64_t, 3>& sizes) {
@@ -15,6 +17,12 @@ void convert_box(const Box& target, const Box& source, const std::array<int64_t,
   int outer = 0;
   for (int d = 1; d < 3; ++d) {
     if (worth(d) < worth(outer)) outer = d;
+  }
+  // But tiles of a few elements would be all overhead.
+  constexpr int64_t kFewElements = 32;
+  if (sizes[outer] > kFewElements &&
+      sizes[(outer + 1) % 3] * sizes[(outer + 2) % 3] < kFewElements) {
+    outer = static_cast<int>(std::ranges::min_element(sizes) - sizes.begin());
   }
   int rows = outer == 0 ? 1 : 0;
   int columns = outer == 2 ? 1 : 2;

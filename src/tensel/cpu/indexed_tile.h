@@ -81,8 +81,8 @@ TENSEL_ALWAYS_INLINE void for_each_element(const IndexedTile& tile, const Visit&
     char* near = dense.data + r * dense.row_stride;
     char* far = indexed.data + r * indexed.row_stride;
     const auto* picks = reinterpret_cast<const int64_t*>(index.data + r * index.row_stride);
-    const auto visit_next = [&](int64_t i) {
-      visit(near + i * kWidth, far + along.position(picks[i]) * kWidth);
+    const auto visit_next = [&, &dim = along](int64_t i) {
+      visit(near + i * kWidth, far + dim.position(picks[i]) * kWidth);
     };
     int64_t left = columns;
     // The next row's vector is looked up in no order that the processor could foresee.

@@ -46,9 +46,8 @@ void gather_tile(const IndexedTile& tile) {
   }
   constexpr int64_t kShortRow = 8;
   IndexedTile longest = tile;
-  if (tile.columns < (tile.looks_up_in_vectors() ? kShortRow / 2 : kShortRow) &&
-      tile.rows > kShortRow)
-    longest.swap_axes();
+  const int64_t fewest_columns = tile.looks_up_in_vectors() ? kShortRow / 2 : kShortRow;
+  if (tile.columns < fewest_columns && tile.rows > kShortRow) longest.swap_axes();
   if (!longest.has_long_slices()) return gather_elementwise(longest);
   for (RowPairs rows(longest); rows.next();) {
     copy_tile({rows.dense(), longest.dense.column_stride, 0},
