@@ -101,6 +101,7 @@ PRODUCTS = [
     row("dot", "cache", "dhbl", V(30011), V(30011)),
     row("bmm", "tiny", "", V(2, 3, 4), V(2, 4, 3)),
     row("bmm", "cache", "dbT", V(37, 21, 33), V(37, 33, 19)),
+    row("bmm", "cache", "blT", V(5003, 3, 3), V(5003, 3, 3)),
     row("matmul", "cache", "hT", V(3, 7, 45, 40), V(3, 7, 40, 45)),
     row("addmm", "tiny", "", V(4), V(3, 5), V(5, 4)),
     row("addmm", "cache", "dh", V(157, 131), V(157, 33), V(33, 131), beta=0.5),
@@ -133,6 +134,7 @@ CONVOLUTIONS = [
     row(F + "conv1d", "tiny", "", V(1, 2, 9), V(3, 2, 3), V(3)),
     row(F + "conv1d", "cache", "db", V(2, 40, 301), V(72, 40, 5), V(72), padding=2),
     row(F + "conv1d", "cache", "", V(1, 1, 48001), V(1, 1, 31)),
+    row(F + "conv1d", "cache", "", V(1, 1, 48001), V(48, 1, 10), stride=5),
     row(F + "conv1d", "cache", "", V(2, 200, 301), V(200, 1, 15), padding=7, groups=200),
     row(F + "conv2d", "tiny", "d", V(1, 2, 5, 5), V(3, 2, 3, 3), V(3)),
     row(F + "conv2d", "cache", "dbC", V(1, 48, 37, 45), V(80, 48, 3, 3), V(80), padding=1),
@@ -148,6 +150,7 @@ CONVOLUTIONS = [
     row(F + "conv_transpose1d", "cache", "", V(1, 48, 301), V(48, 24, 8), stride=4, padding=2),
     row(F + "conv_transpose2d", "tiny", "", V(1, 2, 3, 3), V(2, 3, 2, 2), stride=2),
     row(F + "conv_transpose2d", "cache", "dC", V(1, 48, 27, 29), V(48, 24, 4, 4), None, 2, 1),
+    row(F + "conv_transpose2d", "memory", "C", V(2, 8, 111, 113), V(8, 16, 2, 2), stride=2),
     row(F + "unfold", "tiny", "", V(1, 2, 4, 5), 2),
     row(F + "unfold", "cache", "hC", V(1, 12, 37, 45), 3, padding=1),
 ]
@@ -180,6 +183,7 @@ IMAGES = [
     ),
     row(F + "interpolate", "memory", "uC", V(1, 3, 721, 983), 225, mode="bicubic", antialias=True),
     row(F + "interpolate", "cache", "", V(2, 40, 301), 733, mode="linear"),
+    row(F + "grid_sample", "cache", "C", V(1, 128, 27, 29), Warp(1, 27, 29, 2)),
     row(F + "grid_sample", "cache", "", V(1, 2, 21, 23, 25), Warp(1, 21, 23, 25, 3)),
     *(
         entry
