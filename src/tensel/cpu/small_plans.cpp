@@ -20,7 +20,7 @@ struct Room {
   alignas(kWidestVector) char bytes[kMostElements * sizeof(double)];
 };
 
-/// An order in which to visit the elements along up to six dimensions.
+/// An order in which to visit the elements along up to four dimensions.
 class Walk {
  public:
   explicit Walk(const IterationPlan& plan) : plan_(plan) {}
@@ -64,7 +64,7 @@ class Walk {
   }
 
  private:
-  static constexpr int kMostDims = 6;
+  static constexpr int kMostDims = 4;
 
   /// Moves the elements along the `kRank` innermost dimensions. Returns where `packed` then ends.
   template <bool kReads, int kWidth, int kRank>
@@ -84,9 +84,8 @@ class Walk {
 
   template <bool kReads, int kWidth>
   void move(char* packed, char* data, const int64_t* strides) const {
-    rank_ <= 2   ? move<kReads, kWidth, 2>(packed, data, strides)
-    : rank_ <= 4 ? move<kReads, kWidth, 4>(packed, data, strides)
-                 : move<kReads, kWidth, kMostDims>(packed, data, strides);
+    rank_ <= 2 ? move<kReads, kWidth, 2>(packed, data, strides)
+               : move<kReads, kWidth, kMostDims>(packed, data, strides);
   }
 
   template <bool kReads>
@@ -105,7 +104,7 @@ class Walk {
   int rank_ = 0;
   int64_t count_ = 1;
   int64_t dims_[kMostDims];
-  int64_t sizes_[kMostDims] = {1, 1, 1, 1, 1, 1};
+  int64_t sizes_[kMostDims] = {1, 1, 1, 1};
 };
 
 /// A bit for each operand from `first` on that the loop cannot use where it lies.
