@@ -164,8 +164,12 @@ TEST(Accuracy, VarianceAfterAnOutlier) {
   for (const int64_t count : {1 << 20, 1 << 25}) {
     const Tensor line = full({count}, 0.1).index_put_({0}, -777.7);
     const double expected = gap * gap / static_cast<double>(count);
-    EXPECT_NEAR(line.var().item<double>() / expected, 1, 1e-7);
-    EXPECT_NEAR(line.view({-1, 2}).var(0)[0].item<double>() / expected, 2, 2e-7);
+    const Tensor rows = stack({line, line});
+    on_every_target([&] {
+      EXPECT_NEAR(line.var().item<double>() / expected, 1, 1e-7);
+      EXPECT_NEAR(line.view({-1, 2}).var(0)[0].item<double>() / expected, 2, 2e-7);
+      EXPECT_NEAR(rows.var(1)[1].item<double>() / expected, 1, 1e-7);
+    });
   }
 }
 

@@ -135,13 +135,15 @@ TEST(GridSampler, ReproducesARamp) {
 
 TEST(GridSampler, TheCentresOfPixelsGiveThePixels) {
   on_every_target([] {
+    const std::vector<Tensor> axes = meshgrid({linspace(-1, 1, 17), linspace(-1, 1, 9)}, "xy");
     for (const ScalarType dtype : kFloats) {
-      const Tensor image = noise({1, dtype == kFloat ? 11 : 3, 9, 17}, dtype);
-      const std::vector<Tensor> axes = meshgrid({linspace(-1, 1, 17), linspace(-1, 1, 9)}, "xy");
       const Tensor grid = stack(axes).to(dtype).permute({1, 2, 0}).unsqueeze(0);
-      for (int64_t mode = 0; mode < 9; ++mode) {
-        for (const Tensor& input : {image, image.contiguous(MemoryFormat::ChannelsLast)}) {
-          EXPECT_TRUE(matches(grid_sampler(input, grid, mode / 3, mode % 3, true), image));
+      for (const int64_t channels : {3, 11}) {
+        const Tensor image = noise({1, channels, 9, 17}, dtype);
+        for (int64_t mode = 0; mode < 9; ++mode) {
+          for (const Tensor& input : {image, image.contiguous(MemoryFormat::ChannelsLast)}) {
+            EXPECT_TRUE(matches(grid_sampler(input, grid, mode / 3, mode % 3, true), image));
+          }
         }
       }
     }
