@@ -1,6 +1,14 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(tensel VERSION 0.1.0 LANGUAGES CXX
-        DESCRIPTION "PyTorch's tensors as a small static C++20 library")
+        DESCRIPTION "PyTorch's tensors as a small static C++23 library")
+
+if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16) OR
+   (CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22))
+  message(FATAL_ERROR "tensel needs GCC 16 or Clang 22, or later, but ${CMAKE_CXX_COMPILER} is "
+                      "version ${CMAKE_CXX_COMPILER_VERSION}. Set CXX and use a new build folder.")
+endif()
+# There are no modules to find, and looking for them would preprocess every file twice.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 option(TENSEL_NATIVE "Compile the kernels for this machine's processor alone" OFF)
 option(TENSEL_PYTHON_MODULE "Build the Python module" OFF)

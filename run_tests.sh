@@ -47,7 +47,7 @@ configure_sanitized() {
   build_dir=$build_dir-$1
   export OMP_WAIT_POLICY=passive LSAN_OPTIONS=suppressions=$PWD/tests/leaks.supp
   configure -DBUILD_TESTING=ON -DTENSEL_SANITIZE="$2" -DTENSEL_NATIVE=ON \
-    -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Debug \
+    -DCMAKE_CXX_COMPILER="$PWD/tools/clang++" -DCMAKE_BUILD_TYPE=Debug \
     -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1 -D_GLIBCXX_ASSERTIONS -Wno-pass-failed"
 }
 
@@ -149,8 +149,8 @@ step_wheel() {
 }
 
 step_format() {
-  sources '*.h' '*.cpp' '*.cu' '*.cuh' | xargs clang-format --dry-run --Werror
-  sources '*.sh' .ci/run | xargs shellcheck --external-sources
+  sources '*.h' '*.cpp' '*.cu' '*.cuh' | xargs clang-format-22 --dry-run --Werror
+  sources '*.sh' .ci/run tools/clang++ | xargs shellcheck --external-sources
 }
 
 step_tidy() {

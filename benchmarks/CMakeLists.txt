@@ -6,7 +6,7 @@ target_link_libraries(harness PUBLIC tensel::tensel)
 
 if(TENSEL_LIBTORCH)
   add_library(harness_libtorch OBJECT harness.cpp)
-  target_compile_features(harness_libtorch PUBLIC cxx_std_20)
+  target_compile_features(harness_libtorch PUBLIC cxx_std_23)
   target_compile_definitions(harness_libtorch PUBLIC PEER_LIBTORCH)
   target_include_directories(harness_libtorch SYSTEM PUBLIC ${TENSEL_LIBTORCH}/include)
   target_link_directories(harness_libtorch PUBLIC ${TENSEL_LIBTORCH}/lib)

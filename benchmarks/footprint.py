@@ -14,17 +14,22 @@ ALWAYS_PRESENT = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
 SOURCE = (ROOT / "tests/packaging/consumer/add_and_sum.cpp").read_text()
 
 
+def stripped_size(path: Path, folder: Path) -> int:
+    subprocess.run(["strip", "-o", folder / "stripped", path], check=True)
+    return (folder / "stripped").stat().st_size
+
+
 def measure(name: str, source: str, flags: list[str], folder: Path) -> None:
     program = folder / name
     before = os.times()
-    command = ["g++", "-std=c++20", "-O2", "-s", "-o", str(program), "-xc++", "-", "-xnone", *flags]
+    command = ["g++", "-std=c++23", "-O2", "-s", "-o", str(program), "-xc++", "-", "-xnone", *flags]
     subprocess.run(command, input=source, text=True, check=True)
     after = os.times()
     seconds = sum(after[2:4]) - sum(before[2:4])  # The children's user and system time.
 
     libraries = re.findall(r"=> (/\S+)", subprocess.check_output(["ldd", program], text=True))
     shipped = [program, *(Path(path) for path in libraries if not ALWAYS_PRESENT.search(path))]
-    size = sum(path.stat().st_size for path in shipped)
+    size = sum(stripped_size(path, folder) for path in shipped)
     start = min(timeit.repeat(lambda: subprocess.check_output([program]), number=1, repeat=30))
     print(f"| {name} | {size / 1e6:.2f} MB | {seconds:.2f} s | {start * 1e3:.1f} ms |")
 

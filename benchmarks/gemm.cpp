@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <cstdio>
+#include <print>
 #include <random>
 #include <string>
 #include <vector>
@@ -130,8 +130,8 @@ double compare(const std::string& name, const Case& shape) {
     our_best = std::min(our_best, seconds_per_call(ours, calls));
     their_best = std::min(their_best, seconds_per_call(theirs, calls));
   }
-  std::printf("%-32s %12.3f us %6.1f GFLOPS %6.2fx\n", name.c_str(), our_best * 1e6,
-              flops / our_best / 1e9, their_best / our_best);
+  std::println("{:32} {:12.3f} us {:6.1f} GFLOPS {:6.2f}x", name, our_best * 1e6,
+               flops / our_best / 1e9, their_best / our_best);
   return their_best / our_best;
 }
 
@@ -147,12 +147,12 @@ int main(int argc, char** argv) {
       const std::string name = std::string(wide ? "double " : "float ") + shape.layout + " " +
                                std::to_string(shape.batches) + "*" + std::to_string(shape.m) + "x" +
                                std::to_string(shape.n) + "x" + std::to_string(shape.k);
-      if (argc > 1 && name.find(argv[1]) == std::string::npos) continue;
+      if (argc > 1 && !name.contains(argv[1])) continue;
       const double ratio = wide ? compare<double>(name, shape) : compare<float>(name, shape);
       log_sum += std::log(ratio);
       worst = std::min(worst, ratio);
       ++count;
     }
   }
-  std::printf("geometric mean %.2fx, worst %.2fx\n", std::exp(log_sum / count), worst);
+  std::println("geometric mean {:.2f}x, worst {:.2f}x", std::exp(log_sum / count), worst);
 }

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
+#include <print>
 
 namespace bench {
 namespace {
@@ -41,23 +42,23 @@ void run_one(const Entry& entry) {
   const double best = best_time(work);
   if (!(std::abs(work.checksum() - checksum) <= 1e-5 * std::abs(checksum)))
     throw std::runtime_error("checksum changed between calls");
-  std::printf("%s\t%.9g\t%.9g\n", entry.name.c_str(), best, checksum);
+  std::println("{}\t{:.9g}\t{:.9g}", entry.name, best, checksum);
 }
 
 // A benchmark that throws prints "nan nan", with the reason on stderr; the rest still run.
 int run(int argc, char** argv) {
-  const int threads = argc > 1 ? std::atoi(argv[1]) : 1;
+  const int threads = argc > 1 ? std::stoi(argv[1]) : 1;
   const std::string filter = argc > 2 ? argv[2] : "";
   if (threads < 1 || argc > 3) {
-    std::fprintf(stderr, "usage: %s [threads] [name-filter]\n", argv[0]);
+    std::println(stderr, "usage: {} [threads] [name-filter]", argv[0]);
     return 2;
   }
   at::set_num_threads(threads);
   for (const Entry& entry : registry()) {
-    if (entry.name.find(filter) == std::string::npos) continue;
+    if (!entry.name.contains(filter)) continue;
     const auto fail = [&](const char* reason) {
-      std::fprintf(stderr, "%s: %s\n", entry.name.c_str(), reason);
-      std::printf("%s\tnan\tnan\n", entry.name.c_str());
+      std::println(stderr, "{}: {}", entry.name, reason);
+      std::println("{}\tnan\tnan", entry.name);
     };
     try {
       run_one(entry);

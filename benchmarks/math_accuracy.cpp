@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <print>
 #include <vector>
 
 #include "../tests/math_reference.h"
@@ -136,14 +137,14 @@ double report(size_t function, bool screens, uint64_t samples) {
     measure(function, x, y, worst);
   }
   double largest = 0;
-  std::printf("%-10s %-6s", reference.name, sizeof(T) == 4 ? "float" : "double");
+  std::print("{:10} {:6}", reference.name, sizeof(T) == 4 ? "float" : "double");
   for (size_t target = 0; target < targets.size(); ++target) {
     const auto [error, at_x, at_y] = worst[target];
-    std::printf("  %s %.2f at %.17g", name_of(targets[target]), error, at_x);
-    if (reference.arguments == 2) std::printf(", %.17g", at_y);
+    std::print("  {} {:.2f} at {}", name_of(targets[target]), error, at_x);
+    if (reference.arguments == 2) std::print(", {}", at_y);
     largest = std::max(largest, error);
   }
-  std::printf("\n");
+  std::println();
   std::fflush(stdout);
   return largest;
 }
@@ -156,7 +157,7 @@ int main(int argc, char** argv) {
   const std::vector<const char*> rest(argv + 1 + static_cast<int>(screens), argv + argc);
   const uint64_t samples = rest.empty() ? 1000000 : std::strtoull(rest[0], nullptr, 10);
   if (samples == 0 || rest.size() > 2) {
-    std::fprintf(stderr, "usage: math_accuracy [screen] [samples [function]]\n");
+    std::println(stderr, "usage: math_accuracy [screen] [samples [function]]");
     return 2;
   }
   double largest = 0;

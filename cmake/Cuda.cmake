@@ -7,9 +7,11 @@ enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
 
 # What any file with CUDA kernels is compiled with.
-set(cuda_flags -std=c++20 --expt-relaxed-constexpr --extended-lambda --fmad=false --compress-mode=size
+set(cuda_flags --expt-relaxed-constexpr --extended-lambda --fmad=false --compress-mode=size
     -Xcompiler=-ffunction-sections,-fdata-sections)
 target_compile_options(tensel_kernel_options INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
+# nvcc 13.0 knows no later standard, so the headers that kernels include keep to C++20.
+target_compile_features(tensel_kernel_options INTERFACE cuda_std_20)
 target_compile_definitions(tensel_kernel_options INTERFACE TENSEL_WITH_CUDA)
 
 file(GLOB cuda_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/tensel/cuda/*.cu)

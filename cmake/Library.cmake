@@ -26,7 +26,7 @@ add_library(tensel::tensel ALIAS tensel)
 
 set_target_properties(tensel PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
                       VISIBILITY_INLINES_HIDDEN ON)
-target_compile_features(tensel PUBLIC cxx_std_20)
+target_compile_features(tensel PUBLIC cxx_std_23)
 target_include_directories(tensel PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<BUILD_INTERFACE:${TENSEL_GENERATED_DIR}>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

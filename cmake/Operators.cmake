@@ -8,13 +8,13 @@
 # The global properties TENSEL_GENERATOR_DIR and TENSEL_BINDINGS_DIR name the folders that hold
 # codegen/ with declarations/, and python/.
 cmake_policy(PUSH)
-cmake_policy(VERSION 3.25)
+cmake_policy(VERSION 4.4)
 
 # Gives an object library or a module what generated code is compiled with. These options come after
 # the user's own, so that a formula's results and speed do not depend on those.
 function(_tensel_compile_generated target folder)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF
-                        CXX_CLANG_TIDY "")
+                        CXX_CLANG_TIDY "" CXX_SCAN_FOR_MODULES OFF)
   target_include_directories(${target} PRIVATE ${folder})
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O2;-fno-fast-math;-w>")
   target_link_libraries(${target} PRIVATE tensel::tensel tensel::kernel_options)

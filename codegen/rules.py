@@ -29,6 +29,7 @@ _FUNCTIONS = {
     "is_float": ((*_TENSORS, "Scalar"), "is_floating(Operand({0}).dtype())"),
     "is_bool": ((*_TENSORS, "Scalar"), "(Operand({0}).dtype() == kBool)"),
     "is_number": ((*_TENSORS, "Scalar"), "Operand({0}).is_number()"),
+    "fits": (_NUMBERS, "Operand({0}).fits(dtype_)"),
     "nonzero": ((*_TENSORS, "Scalar"), "dispatch::has_no_zero({0})"),
     "broadcasts_to": (_TENSORS, "broadcasts_to({0}.sizes(), {1}.sizes())"),
     "empty": ((*_LISTS, "DimList"), "{0}.empty()"),

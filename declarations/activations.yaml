@@ -34,6 +34,10 @@ operators:
     variants: *forms
     dtypes: numeric
     dtype_from: [self]
+    wraps_numbers: true
+    require:
+      fits(min_val) or (integer and min_val < 0): min_val {min_val} is outside the result's dtype
+      fits(max_val) or (integer and 0 < max_val < 9e18): max_val {max_val} is outside the result's dtype
     formula: clamp(self, min_val, max_val)
 
   - op: threshold(Tensor self, Scalar threshold, Scalar value) -> Tensor

@@ -201,6 +201,7 @@ operators:
     doc: The larger of each pair; NaN if either is.
     <<: &maximum
       variants: &pure_forms [function, method, out]
+      wraps_numbers: true  # So that clamp_min shares the loop.
       formula: maximum(self, other)
 
   - op: max(Tensor self, Tensor other) -> Tensor
@@ -211,6 +212,7 @@ operators:
     doc: The smaller of each pair; NaN if either is.
     <<: &minimum
       variants: *pure_forms
+      wraps_numbers: true
       formula: minimum(self, other)
 
   - op: min(Tensor self, Tensor other) -> Tensor
@@ -228,12 +230,15 @@ operators:
     formula: where(self <= other or other != other, self, other) if floating else minimum(self, other)
 
   - op: clamp(Tensor self, Operand? min=None, Operand? max=None) -> Tensor
-    doc: Limits to [min, max]; max wins if they cross. NaN stays NaN.
+    doc: Limits to [min, max]; max wins if they cross. NaN stays NaN. An integer's bounds may lie beyond its range.
     <<: &clamp
       variants: *all_forms
+      wraps_numbers: true
       require:
         min is not None or max is not None: at least one of min and max must be given
         not boolean or min is None or max is None: a bool tensor cannot be clamped on both sides
+        fits(min) or (integer and min < 0): min {min} is outside the result's dtype
+        fits(max) or (integer and max > 0): max {max} is outside the result's dtype
       formula: |
         raised = self if min is None else maximum(self, min)
         raised if max is None else minimum(raised, max)
@@ -245,11 +250,17 @@ operators:
   - op: clamp_min(Tensor self, Operand min) -> Tensor
     doc: Raises to at least min.
     variants: *all_forms
+    wraps_numbers: true
+    require:
+      fits(min) or (integer and min < 0): min {min} is outside the result's dtype
     formula: maximum(self, min)
 
   - op: clamp_max(Tensor self, Operand max) -> Tensor
     doc: Lowers to at most max.
     variants: *all_forms
+    wraps_numbers: true
+    require:
+      fits(max) or (integer and max > 0): max {max} is outside the result's dtype
     formula: minimum(self, max)
 
   - op: lerp(Tensor self, Tensor end, Operand weight) -> Tensor

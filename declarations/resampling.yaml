@@ -70,7 +70,7 @@ operators:
   - op: grid_sampler(Tensor input, Tensor grid, int interpolation_mode, int padding_mode, bool align_corners) -> Tensor
     doc: >-
       Samples images or volumes at grid's (x, y) or (x, y, z) positions, where -1 and 1 are the edges.
-      interpolation_mode is 0 for linear, 1 for nearest or 2 for bicubic; padding_mode is 0 for zeros,
+      interpolation_mode is 0 for linear, 1 for nearest or 2 for cubic; padding_mode is 0 for zeros,
       1 for the border or 2 for reflection.
     variants: [function]
     dtypes: floating

@@ -226,9 +226,8 @@ TEST(Windows, RefuseWhatDoesNotFit) {
   EXPECT_TRUE(fails_with("takes 2 channels", [&] { conv2d(x, ones({1, 2, 1, 1})); }));
   EXPECT_TRUE(fails_with("has only 3", [&] { conv2d(x, ones({1, 4, 4, 1})); }));
   EXPECT_TRUE(fails_with("stride of 1", [&] { conv2d(x, x, {}, 2, "same"); }));
-  EXPECT_TRUE(fails_with("output_padding", [&] {
-    conv_transpose2d(x, ones({4, 1, 1, 1}), {}, 1, 0, 1);
-  }));
+  EXPECT_TRUE(
+      fails_with("output_padding", [&] { conv_transpose2d(x, ones({4, 1, 1, 1}), {}, 1, 0, 1); }));
   EXPECT_TRUE(fails_with("more than half", [&] { max_pool2d(x, 2, 1, 2); }));
 }
 

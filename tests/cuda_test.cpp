@@ -149,9 +149,8 @@ TEST_F(Gpu, ErrorsLeaveItUsable) {
   EXPECT_THROW(x.index({x + 1}), IndexError);
   EXPECT_THROW(x.index_put_({x + 1}, 9), IndexError);
   EXPECT_TRUE(fails_with("division by zero", [&] { x.floor_divide_(x); }));
-  EXPECT_TRUE(fails_with("max_pool2d: there is no kernel for cuda:0", [] {
-    max_pool2d(ones({1, 4, 4}, kCUDA), 2);
-  }));
+  EXPECT_TRUE(fails_with("max_pool2d: there is no kernel for cuda:0",
+                         [] { max_pool2d(ones({1, 4, 4}, kCUDA), 2); }));
   EXPECT_THROW(ones({1}, Device(kCUDA, 100)), Error);
   EXPECT_TRUE(holds(x + scalar_tensor(1, kLong), {4}, {1, 2, 3, 4}));
 }

@@ -99,6 +99,19 @@ TEST(Nan, SurvivesClamping) {
   }
 }
 
+TEST(Clamp, TakesBoundsBeyondAnIntegersRangeThatChangeNothing) {
+  const Tensor t = of(kByte, {0, 7, 200});
+  for (T same : {t.clamp(-1, 300), t.clamp_min(-1), t.clamp_max(256), hardtanh(t, -kInf, 300.5)}) {
+    EXPECT_TRUE(holds(same, {3}, {0, 7, 200}));
+    EXPECT_EQ(same.dtype(), kByte);
+  }
+  EXPECT_TRUE(holds(t.clamp(-1, 9), {3}, {0, 7, 9}));
+  EXPECT_TRUE(fails_with("min 256 is outside", [&] { t.clamp(256, 300); }));
+  EXPECT_TRUE(fails_with("max -1 is outside", [&] { t.clamp_max(-1); }));
+  EXPECT_THROW(hardtanh(t, 0, kInf), Error);
+  EXPECT_THROW(t.to(kHalf).clamp_max(1e10), Error);
+}
+
 TEST(Nan, IsSeenAtEveryPosition) {
   const Unary calls[] = {UNARY(t.max()),          UNARY(t.min()),
                          UNARY(t.median()),       UNARY(std::get<0>(t.max(0))),

@@ -105,9 +105,8 @@ TEST_F(Files, AFailedSaveLeavesTheOldFile) {
     const rlimit small{4096, before.rlim_max};
     std::signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &small);
-    const auto failed = fails_with("cannot write the file", [&] {
-      save_tensors({{"new", ones({100'000})}}, folder / name);
-    });
+    const auto failed = fails_with(
+        "cannot write the file", [&] { save_tensors({{"new", ones({100'000})}}, folder / name); });
     setrlimit(RLIMIT_FSIZE, &before);
     EXPECT_TRUE(failed);
     EXPECT_TRUE(load_tensors(folder / name).contains("old"));

@@ -266,9 +266,9 @@ void check_accuracy() {
   const auto& in = arguments<T>();
   for (size_t function = 0; function < std::size(scalars); ++function) {
     const auto& [name, arity, value] = reference::kFunctions[function];
-    std::vector<Real> expected;
-    for (size_t i = 0; i < in.x.size(); ++i) expected.push_back(value(in.x[i], in.y[i]));
-    const auto within = [&, name = name](double bound, size_t i, T actual) {
+    std::vector<Real> expected(in.x.size());
+    std::ranges::transform(in.x, in.y, expected.begin(), value);
+    const auto within = [&](double bound, size_t i, T actual) {
       const Real floor = reference::error_floor(name, in.x[i]);
       if (reference::ulp_error(actual, expected[i], floor) <= bound) return true;
       fail(name, sizeof(T), in.x[i], in.y[i], actual, expected[i]);

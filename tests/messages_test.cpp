@@ -14,8 +14,7 @@ void expect_message(FunctionRef<void()> call, std::initializer_list<std::string>
     EXPECT_TRUE(message.starts_with(*parts.begin() + ": ")) << message;
     EXPECT_LT(message.size(), 220U) << message;
     EXPECT_EQ(message.find('\n'), message.rfind('\n')) << message;
-    for (const std::string& part : parts)
-      EXPECT_NE(message.find(part), std::string::npos) << message;
+    for (const std::string& part : parts) EXPECT_TRUE(message.contains(part)) << message;
   }
 }
 

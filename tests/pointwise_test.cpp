@@ -20,13 +20,10 @@ struct Exact {
   double (*expected)(double a, double b);
   bool fixes_zeros_sign = true;
 };
-#define EXACT(tensors, numbers, ...)                                                               \
-  Exact {                                                                                          \
-#tensors,                                                                                      \
-        [](T a,                                                                                    \
-           [[maybe_unused]] T b) { return tensors; }, [](double a, [[maybe_unused]] double b)      \
-                                                           -> double { return numbers; },          \
-                                                                                       __VA_ARGS__ \
+#define EXACT(tensors, numbers, ...)                                                       \
+  Exact {                                                                                  \
+    #tensors, [](T a, [[maybe_unused]] T b) { return tensors; },                           \
+        [](double a, [[maybe_unused]] double b) -> double { return numbers; }, __VA_ARGS__ \
   }
 
 const Exact kExact[] = {

@@ -54,8 +54,8 @@ void expect_scalar_definition(double tolerance) {
                                      shift,
                                      scale,
                                      T{100}};
-      std::vector<double> values;
-      for (int64_t i = 0; i < count; ++i) values.push_back(sampler(i));
+      std::vector<double> values(count);
+      for (int64_t i = 0; i < count; ++i) values[i] = sampler(i);
       return values;
     };
     t.uniform_(-1, 2, generator);

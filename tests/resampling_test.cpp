@@ -15,7 +15,7 @@ TEST(Resize, BilinearIsTwoMatrixProducts) {
   for (const int64_t channels : {3, 33}) {
     const Tensor x = (noise({1, channels, 72, 48}) * 48 + 128).to(kByte);
     for (const auto& [height, width] : {std::pair{9, 128}, {96, 16}}) {
-      const auto expected = [&, height = height, width = width](bool antialiased) {
+      const auto expected = [&](bool antialiased) {
         const auto weights = [&](int64_t inputs, int64_t outputs) {
           return triangle_weights(inputs, outputs,
                                   antialiased && inputs > outputs ? inputs / outputs : 1);
@@ -108,9 +108,8 @@ TEST(Resize, AbsurdScalesStayInsideTheInput) {
     EXPECT_TRUE(
         _upsample_bilinear2d_aa(x, {3, 7}, false, scale, scale).isfinite().all().item<bool>());
   }
-  EXPECT_TRUE(fails_with("gives a size", [&] {
-    upsample_nearest2d(x, std::nullopt, std::vector{kNan, 1.0});
-  }));
+  EXPECT_TRUE(fails_with("gives a size",
+                         [&] { upsample_nearest2d(x, std::nullopt, std::vector{kNan, 1.0}); }));
   EXPECT_TRUE(fails_with("positive", [&] { upsample_bilinear2d(x, {0, 1}, false); }));
 }
 

@@ -19,10 +19,7 @@ struct Named {
   Signature* call;
 };
 /// NAMED((parameters), expression) for an expression that gives a tensor.
-#define NAMED(parameters, ...)                                    \
-  {                                                               \
-#__VA_ARGS__, [] parameters -> Tensor { return __VA_ARGS__; } \
-  }
+#define NAMED(parameters, ...) {#__VA_ARGS__, [] parameters -> Tensor { return __VA_ARGS__; }}
 
 /// Sets the number of threads until the end of the scope.
 class ScopedThreads {

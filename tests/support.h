@@ -62,8 +62,7 @@ inline testing::AssertionResult fails_with(const std::string& text, FunctionRef<
   try {
     call();
   } catch (const Error& error) {
-    if (std::string(error.what()).find(text) != std::string::npos)
-      return testing::AssertionSuccess();
+    if (std::string(error.what()).contains(text)) return testing::AssertionSuccess();
     return testing::AssertionFailure() << "the message is: " << error.what();
   }
   return testing::AssertionFailure() << "nothing was thrown";

@@ -214,7 +214,7 @@ def main() -> None:
         members = "".join(declaration(fit, c_type) for fit in fits(c_type))
         text += f"template <>\nstruct Polynomials<{c_type}> {{\n{members}}};\n\n"
     HEADER.write_text(text + "}  // namespace tensel::math\n")
-    subprocess.run(["clang-format", "-i", HEADER], check=True)
+    subprocess.run(["clang-format-22", "-i", HEADER], check=True)
 
 
 if __name__ == "__main__":

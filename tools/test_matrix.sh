@@ -44,7 +44,7 @@ fetch_arm64_libraries() {
 case "${1:-} $#" in
 "clang 1")
   need_apt build test matrix
-  build_and_test clang -DCMAKE_CXX_COMPILER=clang++
+  build_and_test clang -DCMAKE_CXX_COMPILER="$PWD/tools/clang++"
   ;;
 "highway 2")
   need_apt build test

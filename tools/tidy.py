@@ -19,10 +19,11 @@ ROOT = Path(__file__).resolve().parent.parent
 CHECKED = [ROOT / folder for folder in ("src", "tests", "examples", "benchmarks")]
 FILES_TOGETHER = 16
 # One Highway target, with the shortest intrinsic headers, and no templates that nothing uses.
-FLAGS = ["-std=c++20", "-w", "-ferror-limit=0", "-DTENSEL_NATIVE", "-fdelayed-template-parsing"]
+FLAGS = ["-std=c++23", "-w", "-ferror-limit=0", "-DTENSEL_NATIVE", "-fdelayed-template-parsing"]
 FLAGS += ["-msse4.2"] if platform.machine() == "x86_64" else []
-# Python 3.13's headers do not detect the atomics of clang 14.
-FLAGS += ["-D_Py_USE_GCC_BUILTIN_ATOMICS"]
+# The standard library of the g++ on the PATH, as tools/clang++ has it.
+LIBGCC = Path(subprocess.check_output(["g++", "-print-libgcc-file-name"], text=True))
+FLAGS += [f"--gcc-install-dir={LIBGCC.parent}"]
 
 Flags = tuple[str, ...]
 
@@ -39,14 +40,14 @@ def findings(flags: Flags, files: list[str]) -> str:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
         print(*(f'#include "{file}"' for file in files), sep="\n", file=joined, flush=True)
         if len(files) > 1:
-            parse = ["clang++", "-fsyntax-only", *flags, joined.name]
+            parse = ["clang++-22", "-fsyntax-only", *flags, joined.name]
             if errors := subprocess.run(parse, capture_output=True, text=True).stderr:
                 # Files whose private names clash are checked apart from the others.
                 clashing = re.findall(r"(?m)(/.*\.cpp):\d+:(?:\d+: error|$)", errors)
                 apart = [file for file in files[1:] if file in clashing] or files[1::2]
                 rest = [file for file in files if file not in apart]
                 return findings(flags, rest) + findings(flags, apart)
-        tidy = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", joined.name]
+        tidy = ["clang-tidy-22", "--quiet", f"--config-file={ROOT}/.clang-tidy", joined.name]
         done = subprocess.run([*tidy, "--", *flags], capture_output=True, text=True)
     return (done.stdout or done.stderr) if done.returncode else ""
 

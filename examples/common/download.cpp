@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <print>
 
 namespace example {
 namespace {
@@ -24,8 +25,8 @@ struct Progress {
     if (percent < self.next_percent) return 0;
     const bool terminal = isatty(STDERR_FILENO) != 0;
     self.next_percent = terminal ? percent + 1 : percent / 10 * 10 + 10;
-    std::fprintf(stderr, "  %3d%% of %.1f MB%c", percent, static_cast<double>(total) / 1e6,
-                 terminal && percent < 100 ? '\r' : '\n');
+    std::print(stderr, "  {:3}% of {:.1f} MB{}", percent, static_cast<double>(total) / 1e6,
+               terminal && percent < 100 ? '\r' : '\n');
     return 0;
   }
 
@@ -56,7 +57,7 @@ std::string transfer(const std::string& url, std::FILE* file) {
 }  // namespace
 
 void download(const std::string& url, const fs::path& path) {
-  std::fprintf(stderr, "Downloading %s\n", url.c_str());
+  std::println(stderr, "Downloading {}", url);
   fs::create_directories(path.parent_path());
   const std::string partial = tensel::str(path.string(), ".", getpid(), ".part");
   std::FILE* file = std::fopen(partial.c_str(), "wb");

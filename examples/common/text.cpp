@@ -16,7 +16,7 @@ std::string transform(const std::string& text, utf8proc_option_t options,
   const auto length = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                                    std::ssize(text), &result, options);
   const std::unique_ptr<void, void (*)(void*)> owner(result, std::free);
-  TENSEL_CHECK(length >= 0 && text.find('\0') == std::string::npos, source,
+  TENSEL_CHECK(length >= 0 && !text.contains('\0'), source,
                " is not UTF-8 text; save it with that encoding");
   return {reinterpret_cast<const char*>(result), static_cast<size_t>(length)};
 }

@@ -1,4 +1,4 @@
-#include <cstdio>
+#include <print>
 
 #include "common/program.h"
 #include "common/text.h"
@@ -25,8 +25,7 @@ int main(int argc, char** argv) {
         logits.softmax(0).topk(std::min(program.count("top"), logits.numel()));
     for (int64_t rank = 0; rank < classes.numel(); ++rank) {
       const auto i = classes[rank].item<int>();
-      std::printf("%5.1f%%  class %3d  %s\n", 100 * chances[rank].item<double>(), i,
-                  labels[i].c_str());
+      std::println("{:5.1f}%  class {:3}  {}", 100 * chances[rank].item<double>(), i, labels[i]);
     }
 
     program.save({{"pixels", pixels}, {"batch", batch}, {"logits", logits}});

@@ -1,4 +1,4 @@
-#include <cstdio>
+#include <print>
 
 #include "common/program.h"
 #include "common/text.h"
@@ -33,8 +33,7 @@ int main(int argc, char** argv) {
         similarities.topk(std::min<int64_t>(program.count("top"), std::ssize(lines)));
     for (int64_t rank = 0; rank < order.numel(); ++rank) {
       const auto i = order[rank].item<int64_t>();
-      std::printf("%6.3f  %d: %s\n", scores[rank].item<double>(), line_numbers[i],
-                  lines[i].c_str());
+      std::println("{:6.3f}  {}: {}", scores[rank].item<double>(), line_numbers[i], lines[i]);
     }
 
     program.save({{"lines", line_vectors}, {"query", query_vector}});

@@ -11,7 +11,7 @@
 namespace tensel::python {
 
 template <class T>
-bool cast_from_python(Conversions<T> Host::*conversions, PyObject* source, T& value) noexcept {
+bool cast_from_python(Conversions<T> Host::* conversions, PyObject* source, T& value) noexcept {
   try {
     const Host* host = import_host();
     if (host == nullptr) throw PythonError();
@@ -25,7 +25,7 @@ bool cast_from_python(Conversions<T> Host::*conversions, PyObject* source, T& va
 }
 
 template <class T>
-PyObject* cast_to_python(Conversions<T> Host::*conversions, const T& value) noexcept {
+PyObject* cast_to_python(Conversions<T> Host::* conversions, const T& value) noexcept {
   const Host* host = import_host();
   try {
     return host != nullptr ? (host->*conversions).to_python(value) : nullptr;

@@ -51,7 +51,7 @@ TENSEL_ALWAYS_INLINE std::optional<int64_t> to_integer(PyObject* object,
   // Unpacking keeps the common case's optional out of memory.
   const auto integer = to_any_integer(object, matching);
   if (!integer) return std::nullopt;
-  return *integer;
+  return *integer;  // NOLINT(bugprone-optional-value-conversion)
 }
 std::optional<Scalar> to_scalar(PyObject* object, Matching matching = Matching::Lenient);
 std::optional<ScalarType> to_dtype(PyObject* object);

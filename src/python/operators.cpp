@@ -15,6 +15,7 @@ struct Operator {
   const std::vector<Signature>& signatures() {
     if (prepared.empty()) [[unlikely]] {
       std::vector<Signature> made;
+      made.reserve(overloads.size());
       for (const Overload* overload : overloads) made.emplace_back(*overload);
       // Evaluating a default may have let another thread get here first.
       if (prepared.empty()) prepared = std::move(made);

@@ -23,7 +23,7 @@ sources=(core/{allocator,array_ref,device,dtype,error,geometry,machine,scalar,st
   cuda/absent io/{detect_format,element_reader,file_errors,input_file,load,npy_header,pickle,python_text}
   io/{read_npy,read_npz,read_safetensors,read_torch,safetensors_header,torch_pickle,zip_reader})
 printf '#include "tensel/%s.cpp"\n' "${sources[@]}" >readers.cpp
-clang++ -std=c++20 "$optimization" -gline-tables-only -fsanitize=fuzzer,address,undefined \
+"$root/tools/clang++" -std=c++23 "$optimization" -gline-tables-only -fsanitize=fuzzer,address,undefined \
   -fno-sanitize-recover=all -DTENSEL_SANITIZE -ffunction-sections -Wl,--gc-sections \
   -I"$root/src" -I"$root/generated" -include readers.cpp "$root/tests/fuzz/fuzz_files.cpp" \
   -lzip -o fuzz_files

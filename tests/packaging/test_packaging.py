@@ -18,7 +18,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 BUILD = (ROOT / os.environ.get("TENSEL_BUILD_DIR", "build")).resolve()
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
-ALWAYS_PRESENT = re.compile(r"lib(c|m|gcc_s|stdc\+\+)\.so")
+ALWAYS_PRESENT = re.compile(r"lib(c|m|dl|pthread|gcc_s|stdc\+\+)\.so")
 SOFT_CLIP = "0.9242"  # 2 tanh(1 / 2)
 
 
@@ -68,11 +68,12 @@ def test_links_into_a_shared_library(consumer):
 
 
 def test_a_small_program_ships_in_a_megabyte(consumer, tmp_path):
-    run("strip", "-o", tmp_path / "program", consumer / "add_and_sum")
-    libraries = re.findall(r"=> (/\S+)", run("ldd", tmp_path / "program"))
+    libraries = re.findall(r"=> (/\S+)", run("ldd", consumer / "add_and_sum"))
     shipped = [Path(name) for name in libraries if not ALWAYS_PRESENT.search(name)]
     assert all(path.name.startswith("libgomp") for path in shipped)
-    assert sum(path.stat().st_size for path in [tmp_path / "program", *shipped]) <= 1_000_000
+    for path in [consumer / "add_and_sum", *shipped]:
+        run("strip", "-o", tmp_path / path.name, path)
+    assert sum(path.stat().st_size for path in tmp_path.iterdir()) <= 1_000_000
 
 
 def test_operators_that_a_program_does_not_call_are_absent(prefix, consumer):
@@ -95,8 +96,8 @@ def test_pkg_config_names_every_library_that_the_archive_needs(prefix, tmp_path)
 
 
 def test_the_umbrella_header_is_clean_under_clang_and_needs_no_other_library(prefix):
-    header = [f"-I{prefix}/include", "-std=c++20", HERE / "consumer/add_and_sum.cpp"]
-    included = run("clang++", *STRICT, "-fsyntax-only", "-H", *header)
+    header = [f"-I{prefix}/include", "-std=c++23", HERE / "consumer/add_and_sum.cpp"]
+    included = run(ROOT / "tools/clang++", *STRICT, "-fsyntax-only", "-H", *header)
     assert "tensel/ops/tensor.h" in included
     assert not re.search(r"/hwy/|/omp\.h|/cuda_runtime|/nlohmann/|/zip\.h", included)
 
@@ -149,7 +150,7 @@ def test_as_a_subproject(tmp_path, way):
             run("git", *command, cwd=copy)
         option = f"-DTENSEL_URL={copy.as_uri()}"
     before = files_under(copy)
-    build = configure(tmp_path, option, "-DOPERATORS=ON")
+    build = configure(tmp_path, option, "-DOPERATORS=ON", "-DCMAKE_CXX_SCAN_FOR_MODULES=OFF")
     assert files_under(copy) == before
 
     if os.environ.get("TENSEL_FULL_BUILDS"):

@@ -75,7 +75,7 @@ def test_other_kinds_of_file(refuses):
     refuses(pickle.dumps([1]), "plain Python pickle")
     refuses(zipped([("notes.txt", b"not an array")]), "notes.txt.*not a .npy")
     refuses(torch_file(torch.ones(1), _use_new_zipfile_serialization=False), "old.*save it again")
-    script = written(lambda file: torch.jit.save(torch.jit.script(torch.nn.Linear(1, 1)), file))
+    script = zipped([("model/data.pkl", b""), ("model/constants.pkl", b"")])
     refuses(script, "TorchScript.*state_dict")
 
 

@@ -67,7 +67,7 @@ T parallel_reduce(int64_t begin, int64_t end, int64_t grain_size, const T& ident
     }
   });
   T total = identity;
-  for (const std::optional<T>& part : parts) total = combine(total, *part);
+  for (const std::optional<T>& part : parts) total = combine(total, part.value_or(identity));
   return total;
 }
 

@@ -21,8 +21,8 @@ Tensor expand_except(const Tensor& tensor, const Tensor& other, int64_t dim) {
 }
 
 void check_output_size(std::optional<int64_t> output_size, int64_t total) {
-  TENSEL_CHECK(output_size.value_or(total) == total, "output_size is ", *output_size,
-               " but the repeats add up to ", total);
+  const int64_t given = output_size.value_or(total);
+  TENSEL_CHECK(given == total, "output_size is ", given, " but the repeats add up to ", total);
 }
 
 }  // namespace

@@ -122,7 +122,7 @@ Tensor norm(const Tensor& self, const std::optional<Scalar>& p, DimSet dim, bool
   const double order = p.value_or(2).toDouble();
   const DimVector dims = dim.list();
   for (const int64_t d : dims) {
-    TENSEL_CHECK(self.size(d) > 0 || !(order < 0 || std::isinf(order)), "dimension ", d,
+    TENSEL_CHECK(self.size(d) > 0 || (!(order < 0) && !std::isinf(order)), "dimension ", d,
                  " of size ", self.sizes(), " is empty, and so has no norm of order ", order);
   }
   if (order == 2) return internal::norm_2(self, dims, keepdim, dtype);

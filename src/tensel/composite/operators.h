@@ -14,28 +14,28 @@ namespace tensel {
 
 // A temporary operand lends its memory to the result. An undefined one is left to the plain
 // function, whose error names the operator.
-#define TENSEL_ARITHMETIC_OPERATOR(op, name, reversed)                                      \
-  inline Tensor operator op(Tensor&& a, Tensor&& b) {                                       \
-    if (!a.defined() || !b.defined()) return name(a, b);                                    \
-    return internal::name(Operand::expiring(a), Operand::expiring(b));                      \
-  }                                                                                         \
-  inline Tensor operator op(Tensor&& a, const Tensor& b) {                                  \
-    if (!a.defined() || !b.defined()) return name(a, b);                                    \
-    return internal::name(Operand::expiring(a), b);                                         \
-  }                                                                                         \
-  inline Tensor operator op(Tensor&& a, const Scalar& y) {                                  \
-    return a.defined() ? internal::name(Operand::expiring(a), y) : name(a, y);              \
-  }                                                                                         \
-  inline Tensor operator op(const Tensor& a, Tensor&& b) {                                  \
-    if (!a.defined() || !b.defined()) return name(a, b);                                    \
-    return internal::name(a, Operand::expiring(b));                                         \
-  }                                                                                         \
-  inline Tensor operator op(const Scalar& x, Tensor&& b) {                                  \
-    return b.defined() ? internal::name(x, Operand::expiring(b)) : (reversed);              \
-  }                                                                                         \
-  TENSEL_BINARY_OPERATOR(op, name, reversed)                                                \
-  inline Tensor& operator op##=(const Tensor& a, const Tensor& b) { return name##_(a, b); } \
-  inline Tensor& operator op##=(const Tensor& a, const Scalar& y) { return name##_(a, y); }
+#define TENSEL_ARITHMETIC_OPERATOR(op, name, reversed)                                        \
+  inline Tensor operator op(Tensor&& a, Tensor&& b) {                                         \
+    if (!a.defined() || !b.defined()) return name(a, b);                                      \
+    return internal::name(Operand::expiring(a), Operand::expiring(b));                        \
+  }                                                                                           \
+  inline Tensor operator op(Tensor&& a, const Tensor& b) {                                    \
+    if (!a.defined() || !b.defined()) return name(a, b);                                      \
+    return internal::name(Operand::expiring(a), b);                                           \
+  }                                                                                           \
+  inline Tensor operator op(Tensor&& a, const Scalar& y) {                                    \
+    return a.defined() ? internal::name(Operand::expiring(a), y) : name(a, y);                \
+  }                                                                                           \
+  inline Tensor operator op(const Tensor& a, Tensor&& b) {                                    \
+    if (!a.defined() || !b.defined()) return name(a, b);                                      \
+    return internal::name(a, Operand::expiring(b));                                           \
+  }                                                                                           \
+  inline Tensor operator op(const Scalar& x, Tensor&& b) {                                    \
+    return b.defined() ? internal::name(x, Operand::expiring(b)) : (reversed);                \
+  }                                                                                           \
+  TENSEL_BINARY_OPERATOR(op, name, reversed)                                                  \
+  inline Tensor& operator op## = (const Tensor& a, const Tensor& b) { return name##_(a, b); } \
+  inline Tensor& operator op## = (const Tensor& a, const Scalar& y) { return name##_(a, y); }
 
 TENSEL_ARITHMETIC_OPERATOR(+, add, add(b, x))
 TENSEL_ARITHMETIC_OPERATOR(-, sub, rsub(b, x))

@@ -102,8 +102,8 @@ class OptionalIntList {
   template <ContiguousOf<int64_t> Container>
   constexpr OptionalIntList(const Container& values) : list_(values), state_(State::List) {}
   template <std::integral Integer>
-  requires(!std::same_as<Integer, bool>) constexpr OptionalIntList(Integer one)
-      : one_(static_cast<int64_t>(one)), state_(State::One) {}
+    requires(!std::same_as<Integer, bool>)
+  constexpr OptionalIntList(Integer one) : one_(static_cast<int64_t>(one)), state_(State::One) {}
   template <class T>
   constexpr OptionalIntList(const std::optional<T>& values)
       : OptionalIntList(values ? OptionalIntList(*values) : OptionalIntList()) {}

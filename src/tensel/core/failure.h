@@ -32,7 +32,7 @@ class ArgumentList {
   }
   /// A tensor or a number.
   template <class Operand>
-  requires requires(Operand operand) { operand.is_number(); }
+    requires requires(Operand operand) { operand.is_number(); }
   void add(const Operand& operand) {
     // A temporary that became the result is gone.
     const bool is_gone = operand.expiring_handle() && !operand.expiring_handle()->defined();

@@ -84,8 +84,8 @@ struct Float16 {
   Float16() = default;
   /// Rounds once, to nearest even.
   template <class T>
-  requires std::is_arithmetic_v<T> TENSEL_HOST_DEVICE constexpr Float16(T value)
-      : x(Format::encode(round_to_odd(value))) {}
+    requires std::is_arithmetic_v<T>
+  TENSEL_HOST_DEVICE constexpr Float16(T value) : x(Format::encode(round_to_odd(value))) {}
   template <class Other>
   TENSEL_HOST_DEVICE constexpr explicit Float16(Float16<Other> value)
       : Float16(static_cast<float>(value)) {}
@@ -113,6 +113,7 @@ inline constexpr bool is_float16_v = std::is_same_v<T, Half> || std::is_same_v<T
 }  // namespace tensel
 
 template <class Format>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): a specialisation for our own type.
 struct std::numeric_limits<tensel::detail::Float16<Format>> {
   using Type = tensel::detail::Float16<Format>;
 

@@ -20,8 +20,7 @@ int64_t tightest_limit(const std::string& root, const std::string& controller,
   for (std::string id, controllers, path; std::getline(groups, id, ':') &&
                                           std::getline(groups, controllers, ':') &&
                                           std::getline(groups, path);) {
-    const bool applies =
-        ("," + controllers + ",").find("," + controller + ",") != std::string::npos;
+    const bool applies = ("," + controllers + ",").contains("," + controller + ",");
     if (!applies && !controllers.empty()) continue;
     const std::string mount = root + "/sys/fs/cgroup/" + (applies ? controller : "");
     for (path += '/'; !path.empty(); path.erase(path.find_last_of('/', path.size() - 2) + 1)) {

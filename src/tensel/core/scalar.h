@@ -15,7 +15,7 @@ class Scalar {
  public:
   constexpr Scalar() : Scalar(0) {}
   template <class T>
-  requires std::is_integral_v<T>
+    requires std::is_integral_v<T>
   constexpr Scalar(T value)
       : integer_(static_cast<int64_t>(value)), type_(std::is_same_v<T, bool> ? kBool : kLong) {
     if constexpr (std::is_unsigned_v<T> && sizeof(T) == 8) {
@@ -23,8 +23,8 @@ class Scalar {
     }
   }
   template <class T>
-  requires(std::is_floating_point_v<T> || is_float16_v<T>) constexpr Scalar(T value)
-      : real_(static_cast<double>(value)), type_(kDouble) {}
+    requires(std::is_floating_point_v<T> || is_float16_v<T>)
+  constexpr Scalar(T value) : real_(static_cast<double>(value)), type_(kDouble) {}
 
   /// kBool, kLong or kDouble.
   constexpr ScalarType type() const { return type_; }
@@ -98,7 +98,7 @@ std::ostream& operator<<(std::ostream& out, const Scalar& value);
 /// A bool argument that no integer converts to, so that `var(1)` means a dimension.
 struct StrictBool {
   template <class T>
-  requires std::is_same_v<T, bool>
+    requires std::is_same_v<T, bool>
   constexpr StrictBool(T flag) : value(flag) {}
   bool value;
 };

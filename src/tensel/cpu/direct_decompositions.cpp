@@ -275,9 +275,8 @@ void direct::svd(const Matrices& a, const Matrices* u, const Matrices& s, const 
 }
 
 void direct::eigh(const Matrices& a, const Matrices& values, const Matrices* vectors) {
-  visit_float_or_double(a.dtype, [&]<class T>() {
-    TENSEL_FOR_TARGET(eigh<T>)(a, values, vectors);
-  });
+  visit_float_or_double(a.dtype,
+                        [&]<class T>() { TENSEL_FOR_TARGET(eigh<T>)(a, values, vectors); });
 }
 
 }  // namespace tensel::cpu

@@ -155,9 +155,8 @@ void direct::lu(const Matrices& a, LuVisitor visit) {
 }
 
 void direct::cholesky(const Matrices& a, bool upper, const Matrices& factor) {
-  visit_float_or_double(a.dtype, [&]<class T>() {
-    TENSEL_FOR_TARGET(cholesky<T>)(a, upper, factor);
-  });
+  visit_float_or_double(a.dtype,
+                        [&]<class T>() { TENSEL_FOR_TARGET(cholesky<T>)(a, upper, factor); });
 }
 
 }  // namespace tensel::cpu

@@ -20,7 +20,7 @@ constexpr int kRegisters = HWY_ARCH_X86 && HWY_MAX_BYTES < 64 ? 16 : 32;
 template <class T>
 constexpr int kPanelVectors = std::is_integral_v<T> ? 2 : kRegisters / 8;
 template <class T>
-constexpr int64_t kPanelColumns = kPanelVectors<T>* kLanes<T>;
+constexpr int64_t kPanelColumns = kPanelVectors<T> * kLanes<T>;
 
 /// Keeps compilers from splitting a pointer into parts that each need a register or an addition.
 template <class T>

@@ -31,8 +31,8 @@ struct Neighbour {
   Vec<T> weight;
 };
 
-/// The neighbours of kPoints points. Unless there is only one, they come in pairs along x, and only
-/// the first of a pair has offsets.
+/// The neighbours of a block of points. Unless each has only one, they come in pairs along x, and
+/// only the first of a pair has offsets.
 template <class T>
 struct Neighbours {
   int64_t total;  ///< For each vector of points.
@@ -289,7 +289,6 @@ void grid_sampler(const TensorBase& result, const TensorBase& input, const Tenso
   const int64_t rank = input.dim() - 2;
   const int64_t channels = input.size(1);
   const int64_t area = product(result.sizes().slice(2));
-  const int64_t blocks = ceil_div(area, kPoints);
   Sampling all{};
   all.interpolation = static_cast<Interpolation>(interpolation_mode);
   all.padding = static_cast<Padding>(padding_mode);
@@ -303,6 +302,10 @@ void grid_sampler(const TensorBase& result, const TensorBase& input, const Tenso
   all.channel_stride = source.stride(1);
   all.by_pixel = all.channel_stride == 1 && channels >= 8;
 
+  // There is room for 16 neighbours of kPoints points, and a cubic in three dimensions has 64.
+  const bool is_tricubic = rank == 3 && all.interpolation == Interpolation::Cubic;
+  const int64_t block_points = is_tricubic ? kPoints / 4 : kPoints;
+  const int64_t blocks = ceil_div(area, block_points);
   const int64_t grain = grain_for(4 * std::min(area, kPoints) * (channels + 2));
   parallel_for(0, input.size(0) * blocks, grain, [&](int64_t first, int64_t last) {
     double coordinates[3 * kPoints];
@@ -311,8 +314,8 @@ void grid_sampler(const TensorBase& result, const TensorBase& input, const Tenso
     block.coordinates = coordinates;
     for (int64_t task = first; task < last; ++task) {
       const int64_t sample = task / blocks;
-      const int64_t point = task % blocks * kPoints;
-      block.points = std::min(kPoints, area - point);
+      const int64_t point = task % blocks * block_points;
+      block.points = std::min(block_points, area - point);
       const int64_t room = pad_to(block.points, kMostLanes);
       const Matrix staged{coordinates, kPoints, 1};
       for (int64_t axis = 0; room > block.points && axis < rank; ++axis) {

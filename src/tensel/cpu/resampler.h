@@ -25,7 +25,7 @@ T source_ratio(int64_t inputs, int64_t outputs, std::optional<double> scale, boo
   if (align_corners)
     return outputs > 1 ? static_cast<T>(inputs - 1) / static_cast<T>(outputs - 1) : 0;
   // The limit keeps every position finite.
-  if (scale > 0) return static_cast<T>(*scale > 0x1p-60 ? 1 / *scale : 0x1p60);
+  if (scale && *scale > 0) return static_cast<T>(*scale > 0x1p-60 ? 1 / *scale : 0x1p60);
   return static_cast<T>(inputs) / static_cast<T>(outputs);
 }
 

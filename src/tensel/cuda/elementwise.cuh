@@ -14,8 +14,8 @@ struct ElementwiseArguments {
 
 /// With few operands a thread has few bytes in flight, so only a full GPU keeps memory busy.
 template <class Op, class Computed>
-inline constexpr int kLeastBlocks = sizeof(Computed) == 8 || Op::kInputs > 2 ? 1
-                                                                             : 10 - 2 * Op::kInputs;
+inline constexpr int kLeastBlocks =
+    sizeof(Computed) == 8 || Op::kInputs > 2 ? 1 : 10 - 2 * Op::kInputs;
 
 template <class Op, class Stored, class Computed>
 __global__ void __launch_bounds__(kBlockThreads, resident_blocks(kLeastBlocks<Op, Computed>))

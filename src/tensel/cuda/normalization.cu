@@ -49,13 +49,8 @@ __global__ void __launch_bounds__(kBlockThreads)
   const auto plus = [](V a, V b) { return a + b; };
   const auto count = static_cast<V>(grid.length);
   Row<T, Regular> row(input, grid);
-  const V mean = centres ? row.fold(
-                               0, [](V x) { return x; }, plus) /
-                               count
-                         : 0;
-  const V variance = row.fold(
-                         0, [&](V x) { return (x - mean) * (x - mean); }, plus) /
-                     count;
+  const V mean = centres ? row.fold(0, [](V x) { return x; }, plus) / count : 0;
+  const V variance = row.fold(0, [&](V x) { return (x - mean) * (x - mean); }, plus) / count;
   const V scale = 1 / sqrt(variance + eps);
   row.for_each_packet([&](auto& values, int position, int size) {
     auto weight = splat_packet<V, kPacket>(1);

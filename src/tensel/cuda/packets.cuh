@@ -208,7 +208,7 @@ struct PacketFormula {
   /// A formula's only input is a tensor, unless it fills.
   template <class Operand>
   static __device__ bool is_constant(const Operand& operand) {
-    return (Op::kInputs > 1 || std::is_same_v<Op, Identity>)&&operand.is_constant;
+    return (Op::kInputs > 1 || std::is_same_v<Op, Identity>) && operand.is_constant;
   }
 
   __device__ __forceinline__ void set_constant(int k, int64_t bits) {

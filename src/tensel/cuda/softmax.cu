@@ -22,8 +22,8 @@ __global__ void __launch_bounds__(kBlockThreads)
     softmax_rows(T* output, const T* input, RowGrid grid) {
   using V = MathType<T>;
   Row<T, Regular> row(input, grid);
-  const V largest = row.fold(
-      kLowest<V>, [](V x) { return x; }, [](V a, V b) { return fmax(a, b); });
+  const V largest =
+      row.fold(kLowest<V>, [](V x) { return x; }, [](V a, V b) { return fmax(a, b); });
   const V sum = row.fold(
       0,
       [&](V& x) {

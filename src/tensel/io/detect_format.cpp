@@ -26,7 +26,7 @@ std::string_view text_in(std::string_view start) {
   TENSEL_CHECK(!text.starts_with('<'),
                "this is an HTML or XML page, probably a server's error message; check the "
                "address and your access to it, and download the file again");
-  TENSEL_CHECK(start.find(kOldTorchMagic) == std::string_view::npos,
+  TENSEL_CHECK(!start.contains(kOldTorchMagic),
                "this is the old (legacy, non-zip) format of torch.save; load it in PyTorch 1.6 or "
                "later and save it again with the default options");
   TENSEL_CHECK(!start.starts_with('\x80'),

@@ -63,7 +63,7 @@ struct Export {
 
   /// A handle of its own, so that reshaping the original in place does not reach the consumer.
   TensorBase snapshot;
-  Managed managed{};
+  Managed managed{};  // NOLINT(bugprone-invalid-enum-default-initialization): set next.
 };
 
 DimVector strides_in(const dlpack::Array& array, IntList sizes) {

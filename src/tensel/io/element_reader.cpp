@@ -1,6 +1,7 @@
 #include "tensel/io/element_reader.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "tensel/core/visit_dtype.h"
 #include "tensel/io/file_errors.h"
@@ -26,10 +27,7 @@ void normalize_elements(char* bytes, int64_t nbytes, ScalarType dtype, bool big_
     const auto count = static_cast<int64_t>(nbytes / sizeof(Word));
 #pragma omp simd
     for (int64_t i = 0; i < count; ++i) {
-      if constexpr (sizeof(Word) == 1) words[i] = words[i] != 0;
-      if constexpr (sizeof(Word) == 2) words[i] = __builtin_bswap16(words[i]);
-      if constexpr (sizeof(Word) == 4) words[i] = __builtin_bswap32(words[i]);
-      if constexpr (sizeof(Word) == 8) words[i] = __builtin_bswap64(words[i]);
+      words[i] = sizeof(Word) == 1 ? words[i] != 0 : std::byteswap(words[i]);
     }
   });
 }

@@ -19,8 +19,8 @@ class FilePath {
   FilePath(std::string_view text) : text_(text) {}
   FilePath(std::string text) : text_(std::move(text)) {}
   template <class Path>
-  requires std::same_as<typename Path::string_type, std::string> FilePath(const Path& path)
-      : text_(path.native()) {}
+    requires std::same_as<typename Path::string_type, std::string>
+  FilePath(const Path& path) : text_(path.native()) {}
 
   const std::string& string() const { return text_; }
 

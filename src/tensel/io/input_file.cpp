@@ -20,7 +20,7 @@ void check_system(bool succeeded, const char* action) {
 }
 
 Descriptor::Descriptor(const std::string& path, int flags) {
-  TENSEL_CHECK_VALUE(path.find('\0') == std::string::npos, "the path holds a null character");
+  TENSEL_CHECK_VALUE(!path.contains('\0'), "the path holds a null character");
   number_ = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
   check_system(number_ >= 0, (flags & O_CREAT) != 0 ? "create the file" : "open the file");
 }
@@ -30,7 +30,7 @@ Descriptor::~Descriptor() { ::close(number_); }
 // Without O_NONBLOCK, opening a pipe would wait for a writer.
 InputFile::InputFile(const std::string& path)
     : path_(path), descriptor_(path, O_RDONLY | O_NONBLOCK) {
-  struct stat status {};
+  struct stat status{};
   check_system(::fstat(descriptor_.number(), &status) == 0, "examine the file");
   if (S_ISDIR(status.st_mode)) throw FileError("this is a directory; name a file in it", EISDIR);
   TENSEL_CHECK(S_ISREG(status.st_mode), "this is a pipe or device; copy it to a regular file");

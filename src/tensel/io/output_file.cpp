@@ -18,8 +18,8 @@ namespace fs = std::filesystem;
 
 /// The file to replace. Links are followed, so that they stay links.
 std::string target_of(const std::string& path) {
-  TENSEL_CHECK_VALUE(path.find('\0') == std::string::npos, "the path holds a null character");
-  struct stat status {};
+  TENSEL_CHECK_VALUE(!path.contains('\0'), "the path holds a null character");
+  struct stat status{};
   if (::stat(path.c_str(), &status) == 0) {
     if (S_ISDIR(status.st_mode)) throw FileError("this is a directory; name a file in it", EISDIR);
     TENSEL_CHECK(S_ISREG(status.st_mode), "this is a pipe or device, not a regular file");
@@ -47,7 +47,7 @@ OutputFile::OutputFile(const std::string& path)
       draft_(draft_beside(target_)),
       descriptor_(draft_, O_WRONLY | O_CREAT | O_EXCL) {
   // Keeping the permissions is best effort, as some file systems have none.
-  struct stat old {};
+  struct stat old{};
   if (::stat(target_.c_str(), &old) == 0) ::fchmod(descriptor_.number(), old.st_mode & 0777);
 }
 

@@ -44,7 +44,7 @@ bool is_big_endian(ZipReader& archive, const std::string& folder) {
 
 std::optional<std::string> torch_folder(const ZipReader& archive) {
   for (const auto& [name, entry] : archive.entries()) {
-    const std::string folder = name.substr(0, name.find('/') + 1);
+    std::string folder = name.substr(0, name.find('/') + 1);
     const std::string_view rest = std::string_view(name).substr(folder.size());
     // In the order of the names, both come before any data.pkl.
     TENSEL_CHECK(rest != "constants.pkl" && rest != "archive_format", "this is a ",
@@ -63,7 +63,8 @@ Contents read_torch(ZipReader& archive, const std::string& folder, LoadOptions o
   std::map<std::string, Storage> storages;
   const std::string data_folder = folder + "data/";
   for (const auto& [key, pickled] : checkpoint.storages) {
-    const ZipEntry& entry = entry_named(archive, data_folder + key);
+    const std::string name = data_folder + key;
+    const ZipEntry& entry = entry_named(archive, name);
     TENSEL_CHECK(entry.size == pickled.nbytes, "storage ", quote(key), " should have ",
                  pickled.nbytes, " bytes, but its zip entry has ", entry.size);
     if (entry.compressed) {

@@ -123,8 +123,7 @@ std::map<std::string, std::string> metadata_in(const Json& header) {
 }
 
 bool stays_in_folder(const std::string& path) {
-  return !path.empty() && !path.starts_with('/') &&
-         ("/" + path + "/").find("/../") == std::string::npos;
+  return !path.empty() && !path.starts_with('/') && !("/" + path + "/").contains("/../");
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ bool is_container(const PickleValue& value) {
 }
 
 bool is_tensor(const PickleValue& value) {
-  return value.kind == Kind::Call && value.text.find("._rebuild_") != std::string_view::npos;
+  return value.kind == Kind::Call && value.text.contains("._rebuild_");
 }
 
 /// Walks the containers in a pickle and names the tensors in them.

@@ -93,7 +93,7 @@ zip_int64_t callback(void* context, void* data, zip_uint64_t length, zip_source_
 
 void add_entry(zip_t* archive, const std::string& name, EntrySource& entry) {
   const std::string entry_name = name + ".npy";
-  TENSEL_CHECK_VALUE(name.find('\0') == std::string::npos && entry_name.size() <= UINT16_MAX,
+  TENSEL_CHECK_VALUE(!name.contains('\0') && entry_name.size() <= UINT16_MAX,
                      "a name in a .npz file has no null character and at most 65531 bytes");
   zip_source_t* source = zip_source_function(archive, callback<EntrySource>, &entry);
   const int64_t index =

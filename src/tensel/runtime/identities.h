@@ -6,13 +6,13 @@
 namespace tensel {
 
 template <class T>
-inline constexpr T kHighest = std::numeric_limits<T>::has_infinity
-                                  ? std::numeric_limits<T>::infinity()
-                                  : std::numeric_limits<T>::max();
+inline constexpr T kHighest =
+    std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
+                                         : std::numeric_limits<T>::max();
 
 template <class T>
-inline constexpr T kLowest = std::numeric_limits<T>::has_infinity
-                                 ? static_cast<T>(-std::numeric_limits<T>::infinity())
-                                 : std::numeric_limits<T>::lowest();
+inline constexpr T kLowest =
+    std::numeric_limits<T>::has_infinity ? static_cast<T>(-std::numeric_limits<T>::infinity())
+                                         : std::numeric_limits<T>::lowest();
 
 }  // namespace tensel

@@ -30,8 +30,7 @@ void read_term(std::string_view term, const Letter& letter, const Ellipsis& elli
 int64_t read_operand(std::string_view term, IntList sizes, std::vector<int8_t>& labels) {
   int64_t covered = sizes.ssize();
   bool has_ellipsis = false;
-  read_term(
-      term, [&](char /*letter*/) { --covered; }, [&] { has_ellipsis = true; });
+  read_term(term, [&](char /*letter*/) { --covered; }, [&] { has_ellipsis = true; });
   TENSEL_CHECK(has_ellipsis ? covered >= 0 : covered == 0, "the subscripts '", term,
                "' do not fit an operand of size ", sizes);
   read_term(

@@ -49,6 +49,9 @@ class Operand {
     return is_number() ? number_->cast<double>() : std::numeric_limits<double>::quiet_NaN();
   }
 
+  /// False for a number outside the dtype's range.
+  bool fits(ScalarType dtype) const { return !is_number() || number_->fits(dtype); }
+
   /// Whether this is one value that the host can read: a number or a 0-dim CPU tensor.
   bool is_host_scalar() const {
     return is_number() || (is_tensor() && tensor_->dim() == 0 && tensor_->device().is_cpu());

@@ -32,10 +32,8 @@ Spec grid_sampler_shape(const TensorBase& input, const TensorBase& grid, int64_t
       input.sizes(), " and ", grid.sizes());
   TENSEL_CHECK(product(input.sizes().slice(2)) > 0, "input of size ", input.sizes(),
                " has no pixels");
-  const int64_t last_mode = rank == 2 ? 2 : 1;
-  TENSEL_CHECK(interpolation_mode >= 0 && interpolation_mode <= last_mode,
-               "interpolation_mode must be in [0, ", last_mode, "] for this input, not ",
-               interpolation_mode);
+  TENSEL_CHECK(interpolation_mode >= 0 && interpolation_mode <= 2,
+               "interpolation_mode must be in [0, 2], not ", interpolation_mode);
   TENSEL_CHECK(padding_mode >= 0 && padding_mode <= 2, "padding_mode must be in [0, 2], not ",
                padding_mode);
   Spec spec(input.sizes().slice(0, 2), input.dtype());

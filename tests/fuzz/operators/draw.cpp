@@ -69,7 +69,7 @@ class Drawer {
       read_preset(parameter, value);
     } else if (type == "FloatList") {
       for (int64_t i = length(); i > 0; --i) value.reals.push_back(real());
-    } else if (type.find("List") != std::string_view::npos) {
+    } else if (type.contains("List")) {
       value.integers = integers(type);
     } else if (type == "str") {
       value.text = parameter.name == "equation" ? equation() : word(parameter);

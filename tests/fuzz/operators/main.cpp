@@ -12,6 +12,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <print>
 #include <set>
 
 #include "tests/fuzz/operators/compare.h"
@@ -62,7 +63,7 @@ std::string describe(const Parameter& parameter, const Value& value) {
   for (const double real : value.reals) text += str(real, " ");
   if (parameter.type == "str") return str("'", value.text, "'");
   if (parameter.type.ends_with("Tensor") || parameter.type == "TensorList") return text;
-  const bool is_list = parameter.type.find("List") != std::string_view::npos || !text.empty();
+  const bool is_list = parameter.type.contains("List") || !text.empty();
   return is_list ? str(text, IntList(value.integers)) : str(value.number);
 }
 
@@ -168,7 +169,7 @@ class Episode {
       }
       return std::nullopt;
     }
-    const Outcome outcome = try_call(form, arguments, trial_dice);
+    Outcome outcome = try_call(form, arguments, trial_dice);
     if (options_.verbose) std::fprintf(stderr, "    %s\n", outcome.refusal.value_or("ok").c_str());
     if (!outcome.results.empty()) remember(earlier_, 12, dice_.one_of(outcome.results));
     for (const Value& value : arguments) {
@@ -221,8 +222,7 @@ int run(Options options) {
   }
   for (size_t i = options.first; i < forms.size(); ++i) {
     if (was_accepted[i]) continue;
-    std::fprintf(stderr, "FAULT: no call of form %zu, %s, was accepted\n", i,
-                 forms[i]->name.data());
+    std::println(stderr, "FAULT: no call of form {}, {}, was accepted", i, forms[i]->name);
     ++faults;
   }
   std::puts(str(forms.size(), " forms, ", position - options.first, " sequences, ", counts.calls,

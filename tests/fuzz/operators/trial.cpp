@@ -136,7 +136,7 @@ class Trial {
   bool is_one_of(Names names) const {
     std::string_view stem = form_.name;
     stem.remove_suffix(stem.ends_with("_out") ? 4 : stem.ends_with('_') ? 1 : 0);
-    return std::find(names.begin(), names.end(), stem) != names.end();
+    return std::ranges::contains(names, stem);
   }
 
   bool targets_share_storage() const {
@@ -165,7 +165,7 @@ class Trial {
     if (other.ran_out_of_memory) return;
     // A huge stride or offset may overflow where a contiguous tensor's does not.
     const std::string refusal = outcome_.refusal.value_or(other.refusal.value_or(""));
-    if (refusal.find("size overflows") != std::string::npos) return;
+    if (refusal.contains("size overflows")) return;
     FUZZ_REQUIRE(outcome_.refusal.has_value() == other.refusal.has_value(), "it is ",
                  other.refusal ? "refused only " : "accepted only ", what, ": ", refusal);
     require_match(outcome_.results, other.results, match, what);

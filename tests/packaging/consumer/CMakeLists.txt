@@ -1,5 +1,5 @@
 # A user's project. It finds an installed tensel unless TENSEL_FOLDER or TENSEL_URL is set.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(consumer CXX)
 
 if(TENSEL_FOLDER)
