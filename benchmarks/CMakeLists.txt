@@ -35,6 +35,7 @@ endif()
 
 add_executable(bench_limits limits.cpp)
 target_compile_options(bench_limits PRIVATE -march=native)
+target_compile_definitions(bench_limits PRIVATE HWY_COMPILE_ONLY_STATIC)
 target_link_libraries(bench_limits PRIVATE harness hwy::hwy)
 
 add_executable(bench_gemm gemm.cpp)

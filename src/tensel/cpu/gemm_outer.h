@@ -86,7 +86,8 @@ HWY_NOINLINE void multiply_tiles(const Strip<T>& strip, int64_t column) {
     }
   }
   if constexpr (Vectors > 1) {
-    if (column < product.shape.n) multiply_tiles<T, Rows, Vectors / 2>(strip, column);
+    constexpr int kNarrower = Rows > 2 ? Vectors - 1 : Vectors / 2;
+    if (column < product.shape.n) multiply_tiles<T, Rows, kNarrower>(strip, column);
   }
 }
 

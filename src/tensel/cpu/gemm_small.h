@@ -18,7 +18,7 @@ namespace {
 // A row is one to three vectors, of which the last may overlap its neighbour to end with the row.
 
 template <class T>
-constexpr int kWidest = HWY_MIN(kLanes<T>, 8);
+constexpr int kWidest = kLanes<T>;
 template <class T>
 constexpr int kSmallColumns = std::is_integral_v<T> ? 0 : 3 * kWidest<T>;
 
@@ -134,7 +134,6 @@ HWY_NOINLINE void multiply_by_column(const ProductView& product) {
 
 template <class T, int Width, int Vectors>
 HWY_NOINLINE void multiply_short_rows(const ProductView& product) {
-  constexpr int kRows = 4;
   const hn::CappedTag<T, Width> d;
   using V = hn::Vec<decltype(d)>;
   const int64_t m = product.shape.m;
@@ -149,32 +148,38 @@ HWY_NOINLINE void multiply_short_rows(const ProductView& product) {
     HWY_ALIGN T buffer[kSmallDepth * Width * Vectors];
     const auto [b, b_stride] = rows_of_b<Width * Vectors>(product.b, batch, k, n, buffer);
     const T* a = static_cast<const T*>(product.a.data) + batch * product.a.batch_stride;
-    for (int64_t row = 0; row < m; row += kRows) {
-      const T* a_rows[kRows];  // A ragged tile repeats its last row.
+    const auto tile = [&]<int Rows>(int64_t row, int64_t rows) TENSEL_LANES {
+      const T* a_rows[Rows];  // A ragged tile repeats its last row.
       a_rows[0] = a + row * a_row_stride;
-#pragma GCC unroll 4
-      for (int r = 1; r < kRows; ++r) a_rows[r] = a_rows[r - 1] + (row + r < m ? a_row_stride : 0);
-      V sums[kRows][1][Vectors];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
+      for (int r = 1; r < Rows; ++r) a_rows[r] = a_rows[r - 1] + (r < rows ? a_row_stride : 0);
+      V sums[Rows][1][Vectors];
+#pragma GCC unroll 8
       for (auto& sum : sums) clear(sum);
       for (int64_t p = 0; p < k; ++p) {
         V b_row[Vectors];
 #pragma GCC unroll 4
         for (int v = 0; v < Vectors; ++v)
           b_row[v] = load_once(d, b + p * b_stride + start_of<V, Vectors>(v, overlap));
-#pragma GCC unroll 4
-        for (int r = 0; r < kRows; ++r) {
+#pragma GCC unroll 8
+        for (int r = 0; r < Rows; ++r) {
           const V factor = hn::Set(d, a_rows[r][p * a_step]);
 #pragma GCC unroll 4
           for (int v = 0; v < Vectors; ++v)
             sums[r][0][v] = hn::MulAdd(factor, b_row[v], sums[r][0][v]);
         }
       }
-#pragma GCC unroll 4
-      for (int r = 0; r < kRows; ++r) {
-        if (r == 0 || row + r < m) write_tile(out, row + r, 0, sums[r], overlap);
+#pragma GCC unroll 8
+      for (int r = 0; r < Rows; ++r) {
+        if (r == 0 || r < rows) write_tile(out, row + r, 0, sums[r], overlap);
       }
+    };
+    int64_t row = 0;
+    // Four sums alone would wait for each other.
+    if constexpr (Width == kWidest<T> && Vectors == 1) {
+      for (; row + 8 <= m; row += 8) tile.template operator()<8>(row, 8);
     }
+    for (; row < m; row += 4) tile.template operator()<4>(row, m - row);
   }
 }
 

@@ -8,7 +8,8 @@
 namespace tensel::cpu {
 namespace {
 
-constexpr int64_t kStreamingBytes = int64_t{16} << 20;
+/// A usual last-level cache.
+constexpr int64_t kCacheBytes = int64_t{32} << 20;
 
 }  // namespace
 
@@ -82,7 +83,15 @@ Tiling choose_tiling(const IterationPlan& plan, int64_t capacity) {
 
 bool should_stream(const IterationPlan& plan) {
   const int64_t width = element_size(plan.dtypes[0]);
-  if (plan.numel() < kStreamingBytes / width || plan.strides[0][0] != width) return false;
+  if (plan.numel() < kCacheBytes / 2 / width || plan.strides[0][0] != width) return false;
+  // A result that fits in the cache beside its inputs is written faster there.
+  int64_t bytes = 0;
+  for (int k = 0; k < plan.operand_count; ++k) {
+    int64_t distinct = element_size(plan.dtypes[k]);
+    for (int64_t d = 0; d < plan.rank; ++d) distinct *= plan.strides[k][d] != 0 ? plan.sizes[d] : 1;
+    bytes += std::min(distinct, kCacheBytes);
+  }
+  if (bytes < kCacheBytes) return false;
   // In place, the lines are in the cache already.
   return std::count(plan.data, plan.data + plan.operand_count, plan.data[0]) == 1;
 }
