@@ -20,8 +20,8 @@ _KINDS = {
 }
 # The kinds that the parser passes by address.
 _REFERRED = ("Tensor", "Storage", "Generator")
-# Operators that are no views, but change a layout rather than elements.
-_RESIZING = ("set_", "resize_", "resize_as_")
+# Operators that are no views, but deal with a layout rather than elements.
+_LAYOUT_ONLY = ("set_", "is_set_to", "resize_", "resize_as_")
 # Methods that are properties in Python.
 PROPERTIES = ("mT",)
 
@@ -178,7 +178,7 @@ def _traits(form: Form) -> str:
         "kVariadic": form.is_variadic,
         "kFactory": is_factory,
         "kRepeating": bool(sizes) and not is_factory and not form.op.infer_size,
-        "kLayoutOnly": isinstance(form.op.body, View) or form.name in _RESIZING,
+        "kLayoutOnly": isinstance(form.op.body, View) or form.name in _LAYOUT_ONLY,
     }
     return " | ".join(trait for trait, holds in traits.items() if holds)
 

@@ -70,5 +70,5 @@ operators:
     dtype_from: [self]
     wraps_numbers: true
     formula: |
-      replacement = where(self > 0, posinf, where(self < 0, neginf, undefined))
-      where(abs(self) < inf, self, replacement)
+      bounded = where(self == inf, posinf, where(self == -inf, neginf, self))
+      where(self != self, undefined, bounded)

@@ -85,5 +85,24 @@ TEST(Broadcast, AResultTooLargeToCountIsRefused) {
   EXPECT_THROW(tall + tall.t(), Error);
 }
 
+TEST(Broadcast, RaggedRowsThatOutgrowTheCache) {
+  for (const ScalarType dtype : {kByte, kFloat, kDouble}) {
+    const int64_t columns = 12301;
+    const int64_t rows = (33 << 20) / element_size(dtype) / columns;
+    const Tensor across = arange(columns).remainder(97).to(dtype);
+    const Tensor down = arange(rows).remainder(89).to(dtype).unsqueeze(1);
+    const Tensor sum = down + across;
+    visit_dtype(dtype, [&]<class T>() {
+      const T* element = sum.const_data_ptr<T>();
+      int64_t wrong = 0;
+      for (int64_t r = 0; r < rows; ++r) {
+        for (int64_t c = 0; c < columns; ++c)
+          wrong += *element++ != static_cast<T>(r % 89 + c % 97);
+      }
+      EXPECT_EQ(wrong, 0) << dtype;
+    });
+  }
+}
+
 }  // namespace
 }  // namespace tensel::test

@@ -1,4 +1,7 @@
 // Subscripts, gathers and masks.
+#include <algorithm>
+#include <array>
+
 #include "positions.h"
 
 namespace tensel::test {
@@ -84,6 +87,22 @@ TEST(Gather, ElementsAcrossTilesAndThreads) {
   EXPECT_TRUE(t.index({i.view({-1, 1}), 0, k.narrow(0, 0, 3)})
                   .equal(i.view({-1, 1}) * 1170 + k.narrow(0, 0, 3)));
   EXPECT_TRUE(holds(positions({2, 3}).t().take(longs({1, -1, -6, 4})), {4}, {3, 5, 0, 2}));
+}
+
+TEST(Gather, SlicesOfEveryPermutation) {
+  const Tensor t = positions({9, 40, 3, 70});
+  std::array<int64_t, 4> order = {0, 1, 2, 3};
+  do {
+    const Tensor permuted = t.permute(order);
+    for (int64_t d = 0; d < 4; ++d) {
+      const int64_t size = permuted.size(d);
+      const Tensor reversed = permuted.index_select(d, arange(size - 1, -1, -1));
+      // Each element is its own offset, and so says where it came from.
+      Tensor steps = (size - 1 - 2 * arange(size)) * permuted.stride(d);
+      for (int64_t later = d + 1; later < 4; ++later) steps = steps.unsqueeze(-1);
+      EXPECT_TRUE((reversed == permuted + steps).all().item<bool>()) << permuted.strides() << d;
+    }
+  } while (std::ranges::next_permutation(order).found);
 }
 
 TEST(Gather, ChecksIndicesEvenForAnEmptyResult) {

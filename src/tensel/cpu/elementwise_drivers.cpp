@@ -55,7 +55,29 @@ void evaluate_tiles(Evaluate evaluate, const IterationPlan& plan, TileWalk& walk
   }
 }
 
-void run_bare_loop(const BoundLoop& loop, TileWalk& walk, int64_t count) {
+/// Writes the whole cache lines in the middle of each row around the cache. The ends are each at
+/// least a line long, as the loop needs a vector.
+void stream_rows(const BoundLoop& loop, const TileWalk& walk, Stream* streams) {
+  constexpr auto kLine = static_cast<int64_t>(kAlignment);
+  const int64_t width = element_size(loop.dtype);
+  for (int64_t r = 0; r < walk.rows(); ++r) {
+    const auto address = reinterpret_cast<uintptr_t>(walk.data(0) + r * streams[0].row_stride);
+    const int64_t head = 2 * kLine - static_cast<int64_t>(address % kLine);
+    const int64_t middle = (walk.columns() * width - head - kLine) & -kLine;
+    const int64_t ends[] = {0, head / width, (head + middle) / width, walk.columns()};
+    for (int part = 0; part < 3; ++part) {
+      for (int k = 0; k < loop.operand_count; ++k) {
+        const Tile tile = walk.tile(k).tile;
+        streams[k].data = tile.data + r * tile.row_stride + ends[part] * tile.column_stride;
+      }
+      streams[0].bypasses_cache = part == 1;
+      loop.run(streams, ends[part + 1] - ends[part]);
+    }
+  }
+  streams[0].bypasses_cache = false;
+}
+
+void run_bare_loop(const BoundLoop& loop, TileWalk& walk, int64_t count, bool streaming) {
   Stream streams[kMaxOperands];
   for (int k = 0; k < loop.operand_count; ++k) {
     const Tile tile = walk.tile(k).tile;
@@ -63,9 +85,14 @@ void run_bare_loop(const BoundLoop& loop, TileWalk& walk, int64_t count) {
     streams[k] = {nullptr, repeats, tile.row_stride};
   }
   for (; count > 0; --count, walk.advance()) {
+    if (streaming && walk.columns() * element_size(loop.dtype) >= kBlockBytes) {
+      stream_rows(loop, walk, streams);
+      continue;
+    }
     for (int k = 0; k < loop.operand_count; ++k) streams[k].data = walk.data(k);
     loop.run(streams, walk.columns(), walk.rows());
   }
+  if (streaming) finish_streaming();
 }
 
 bool has_squares(const IterationPlan& plan) {
@@ -111,9 +138,14 @@ void run_formula(const Formula& formula, const IterationPlan& plan, ScalarType d
     });
   }
   const bool streaming = should_stream(plan);
-  if (!streaming && suits_bare_loop(loop, plan)) {
-    return share_tiles(plan, unbuffered, effort,
-                       [&](TileWalk& walk, int64_t count) { run_bare_loop(loop, walk, count); });
+  // The evaluator would stream rows that start inside cache lines from a buffer, which is slow.
+  const bool splits_lines = plan.sizes[1] > 1 && plan.strides[0][1] % kAlignment != 0;
+  if ((!streaming || splits_lines) && suits_bare_loop(loop, plan)) {
+    const bool streams = streaming && !formula.is_mask(0) && !is_float16(loop.dtype) &&
+                         reinterpret_cast<uintptr_t>(plan.data[0]) % element_size(loop.dtype) == 0;
+    return share_tiles(plan, unbuffered, effort, [&](TileWalk& walk, int64_t count) {
+      run_bare_loop(loop, walk, count, streams);
+    });
   }
   const int64_t blocks = has_squares(plan) ? kSquareBlocks : 1;
   share_tiles(plan, blocks * block_capacity(plan, loop.dtype), effort,

@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "tensel/core/function_ref.h"
+#include "tensel/core/visit_dtype.h"
+#include "tensel/cpu/move_bytes.h"
 #include "tensel/cpu/tiling.h"
 #include "tensel/runtime/index_plan.h"
 
@@ -139,6 +141,31 @@ class RowPairs {
   int64_t fetched_bytes_;
   int64_t row_ = -1;
 };
+
+/// Copies each indexed element to its dense one if `Gathers`, and otherwise the other way.
+template <bool Gathers>
+void move_tile(const IndexedTile& tile) {
+  const auto in_direction = [](auto dense, auto indexed, const auto& move) {
+    Gathers ? move(dense, indexed) : move(indexed, dense);
+  };
+  if (tile.has_whole_rows()) {
+    visit_mover(tile.columns * tile.width, [&](auto move) {
+      for (RowPairs rows(tile); rows.next();) in_direction(rows.dense(), rows.indexed(), move);
+    });
+  } else if (tile.has_long_slices()) {
+    for (RowPairs rows(tile); rows.next();) {
+      in_direction(Tile{rows.dense(), tile.dense.column_stride, 0},
+                   Tile{rows.indexed(), tile.indexed.column_stride, 0},
+                   [&](Tile to, Tile from) { copy_tile(to, from, tile.columns, 1, tile.width); });
+    }
+  } else {
+    visit_width(tile.width, [&]<class T>() {
+      for_each_element<T>(tile, [](char* dense, char* indexed) {
+        std::memcpy(Gathers ? dense : indexed, Gathers ? indexed : dense, sizeof(T));
+      });
+    });
+  }
+}
 
 /// A call of at most so many elements needs no plan if it makes one tile.
 inline constexpr int64_t kTooFewToPlan = 4096;

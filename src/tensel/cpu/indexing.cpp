@@ -1,20 +1,12 @@
 // Gathers. Their results are new, so they check each index as they use it.
 #include "tensel/ops/kernels/indexing.h"
 
-#include "tensel/core/visit_dtype.h"
 #include "tensel/cpu/copy.h"
 #include "tensel/cpu/indexed_tile.h"
-#include "tensel/cpu/move_bytes.h"
 #include "tensel/runtime/parallel.h"
 
 namespace tensel::cpu {
 namespace {
-
-void gather_elementwise(const IndexedTile& tile) {
-  visit_width(tile.width, [&]<class T>() {
-    for_each_element<T>(tile, [](char* to, const char* from) { std::memcpy(to, from, sizeof(T)); });
-  });
-}
 
 /// For rows that are strided in the source: gathers down each column, and transposes in blocks.
 void gather_transposed(const IndexedTile& tile) {
@@ -29,17 +21,18 @@ void gather_transposed(const IndexedTile& tile) {
       const Tile transposed = {block, part.rows * tile.width, tile.width};
       part.dense = transposed;
       part.swap_axes();
-      gather_elementwise(part);
+      move_tile<true>(part);
       copy_tile(target, transposed, part.rows, part.columns, tile.width);
     }
   }
 }
 
 void gather_tile(const IndexedTile& tile) {
-  if (tile.has_whole_rows()) {
-    return visit_mover(tile.columns * tile.width, [&](auto move) {
-      for (RowPairs rows(tile); rows.next();) move(rows.dense(), rows.indexed());
-    });
+  if (tile.has_whole_rows()) return move_tile<true>(tile);
+  if (tile.index.column_stride == 0 && tile.index.row_stride == 0) {
+    Tile slice = tile.indexed;
+    slice.data += tile.along.position(index_at(tile.index.data)) * tile.along.stride;
+    return copy_tile(tile.dense, slice, tile.columns, tile.rows, tile.width);
   }
   if (tile.index.column_stride == 0 && tile.along.stride == tile.width && tile.rows >= kLongRow) {
     return gather_transposed(tile);
@@ -48,10 +41,21 @@ void gather_tile(const IndexedTile& tile) {
   IndexedTile longest = tile;
   const int64_t fewest_columns = tile.looks_up_in_vectors() ? kShortRow / 2 : kShortRow;
   if (tile.columns < fewest_columns && tile.rows > kShortRow) longest.swap_axes();
-  if (!longest.has_long_slices()) return gather_elementwise(longest);
-  for (RowPairs rows(longest); rows.next();) {
-    copy_tile({rows.dense(), longest.dense.column_stride, 0},
-              {rows.indexed(), longest.indexed.column_stride, 0}, longest.columns, 1, tile.width);
+  move_tile<true>(longest);
+}
+
+/// If rows are strided in the source, puts second the dimension along which the source is packed,
+/// so that a tile uses the whole of each cache line that it reads.
+void follow_source(IndexPlan& plan) {
+  const int64_t* strides = plan.strides[IndexPlan::kIndexed];
+  const int64_t width = element_size(plan.dtypes[IndexPlan::kIndexed]);
+  if (strides[0] <= width || !plan.indices_are_constant(0)) return;
+  for (int64_t d = plan.rank - 1; d > 1; --d) {
+    const int64_t stride = plan.indices_are_constant(d) ? strides[d] : plan.along[0].stride;
+    if (stride != width || plan.sizes[d] < 8) continue;
+    DimVector order = DimSet::all(plan.rank).list();
+    std::rotate(&order[1], &order[d], &order[d] + 1);
+    return plan.arrange(order);
   }
 }
 
@@ -64,6 +68,7 @@ void run_gather(const TensorBase& result, const TensorBase& self,
                 FunctionRef<IndexPlan(const TensorImpl&)> plan_for) {
   IndexPlan plan = plan_for(self.impl());
   plan.arrange_for_gather();
+  follow_source(plan);
   if (has_tiny_tiles(plan) && !self.is_contiguous() && result.is_contiguous() &&
       self.numel() / 2 <= result.numel()) {
     return run_gather(result, packed(self, self.dtype()), plan_for);

@@ -128,7 +128,7 @@ void LineWalk::run_groups(int64_t first, int64_t last, int64_t size,
   const int64_t across = starts_.sizes[0];
   const int64_t groups_across = ceil_div(across, size);
   for (int64_t number = first; number < last; ++number) {
-    const int64_t turn = interleaved_ == 1 ? number : number / interleaved_;
+    const int64_t turn = number / interleaved_;
     const int64_t line = turn % groups_across * size;
     LineGroup group;
     for (int k = 0; k < starts_.operand_count; ++k) {

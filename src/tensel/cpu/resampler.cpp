@@ -52,10 +52,9 @@ struct Resampling {
     // One pass keeps memory busy throughout, which a result that outgrows the cache waits for.
     const bool is_large =
         output.samples * output.channels * output.height * output.width >= (2 << 20);
+    const int64_t long_pixel = shrinks ? 32 : is_large ? 128 : 512;
     if (reads_in_place && writes_in_place && y.most_taps * x.most_taps <= 4 &&
-        pixel_bytes >= (shrinks    ? 32
-                        : is_large ? 128
-                                   : 512)) {
+        pixel_bytes >= long_pixel) {
       order = Order::AtOnce;
     } else if (reads_in_place && shrinks) {
       order = Order::ColumnsFirst;

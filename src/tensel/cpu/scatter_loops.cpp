@@ -1,7 +1,6 @@
 #include "tensel/cpu/scatter_loops.h"
 
 #include "tensel/core/visit_dtype.h"
-#include "tensel/cpu/move_bytes.h"
 #include "tensel/math/scalar_arithmetic.h"
 #include "tensel/runtime/highway_targets.h"
 #undef HWY_TARGET_INCLUDE
@@ -49,25 +48,6 @@ HWY_AFTER_NAMESPACE();
 namespace tensel::cpu {
 namespace {
 
-void assign_tile(const IndexedTile& tile) {
-  if (!tile.has_whole_rows()) {
-    if (tile.has_long_slices()) {
-      for (RowPairs rows(tile); rows.next();) {
-        copy_tile({rows.indexed(), tile.indexed.column_stride, 0},
-                  {rows.dense(), tile.dense.column_stride, 0}, tile.columns, 1, tile.width);
-      }
-      return;
-    }
-    return visit_width(tile.width, [&]<class T>() {
-      for_each_element<T>(tile,
-                          [](const char* from, char* to) { std::memcpy(to, from, sizeof(T)); });
-    });
-  }
-  visit_mover(tile.columns * tile.width, [&](auto move) {
-    for (RowPairs rows(tile); rows.next();) move(rows.indexed(), rows.dense());
-  });
-}
-
 template <Combine How, class T>
 TENSEL_ALWAYS_INLINE T combined(T a, T b) {
   if constexpr (How == kAdd) return math::scalar::add(a, b);
@@ -98,7 +78,7 @@ void combine_tile(const IndexedTile& tile) {
 }  // namespace
 
 ScatterLoop scatter_loop(Combine combine, ScalarType dtype) {
-  if (combine == kAssign) return assign_tile;
+  if (combine == kAssign) return move_tile<false>;
   if (dtype == kBool) {
     const bool is_or = combine == kAdd || combine == kMaximum;
     return is_or ? combine_tile<kMaximum, uint8_t> : combine_tile<kMinimum, uint8_t>;

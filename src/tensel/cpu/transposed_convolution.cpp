@@ -33,15 +33,23 @@ void add_terms(void* row, const void* products, const Axis& x, Span all, int64_t
     }
     return;
   }
-  for (int64_t i = all.first; i < all.last; ++i, terms += length) {
-    const Span taps = x.taps_inside(i);
-    const int64_t adjacent = x.dilation == 1 ? taps.size() : 1;
-    for (int64_t tap = taps.first; tap < taps.last; tap += adjacent) {
-      T* out = sums + x.position(i, tap) * filters;
-      const T* in = terms + tap * filters;
+  const auto add = [&](int64_t pixel, int64_t tap, int64_t count) HWY_ATTR {
+    T* out = sums + x.position(pixel, tap) * filters;
+    const T* in = terms + (pixel - all.first) * length + tap * filters;
 #pragma omp simd
-      for (int64_t j = 0; j < adjacent * filters; ++j) out[j] += in[j];
+    for (int64_t j = 0; j < count; ++j) out[j] += in[j];
+  };
+  // All taps of these pixels are inside. If their windows abut, they are one run.
+  const Span whole = {x.inside(0, {0, x.output}).first, x.inside(x.taps - 1, {0, x.output}).last};
+  for (int64_t i = all.first; i < all.last;) {
+    const bool is_whole = whole.first <= i && i < whole.last;
+    const Span taps = is_whole ? Span{0, x.taps} : x.taps_inside(i);
+    const int64_t adjacent = x.dilation == 1 ? taps.size() : 1;
+    const int64_t pixels = is_whole && x.dilation == 1 && x.stride == x.taps ? whole.last - i : 1;
+    for (int64_t tap = taps.first; tap < taps.last; tap += adjacent) {
+      add(i, tap, pixels * adjacent * filters);
     }
+    i += pixels;
   }
 }
 
