@@ -48,7 +48,7 @@ configure_sanitized() {
   export OMP_WAIT_POLICY=passive LSAN_OPTIONS=suppressions=$PWD/tests/leaks.supp
   configure -DBUILD_TESTING=ON -DTENSEL_SANITIZE="$2" -DTENSEL_NATIVE=ON \
     -DCMAKE_CXX_COMPILER="$PWD/tools/clang++" -DCMAKE_BUILD_TYPE=Debug \
-    -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1 -D_GLIBCXX_ASSERTIONS -Wno-pass-failed"
+    -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1 -D_GLIBCXX_ASSERTIONS"
 }
 
 step_sanitize() {

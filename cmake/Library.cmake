@@ -32,6 +32,8 @@ target_include_directories(tensel PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # -O2 builds in much less time than -O3, and the loops that matter are vectorised by hand.
 target_compile_options(tensel PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-fno-semantic-interposition;$<$<NOT:$<CONFIG:Debug>>:-O2>>")
+# Clang warns of each `omp simd` loop that it leaves scalar for some dtype.
+target_compile_options(tensel PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
 # Parsing these again for each file would be a quarter of the build.
 set(common_headers algorithm array atomic cmath limits numbers optional string tuple vector)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

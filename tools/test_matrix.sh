@@ -36,8 +36,13 @@ fetch_arm64_libraries() {
   mapfile -t libraries < <(packages apt build test | grep -E '^(lib|nlohmann).*-dev$' | grep -v clang)
   echo "Unpacking for arm64: ${libraries[*]}"
   "${apt[@]}" update
-  "${apt[@]}" install --download-only --no-install-recommends "${libraries[@]}" libstdc++6 libgomp1
+  "${apt[@]}" install --download-only --no-install-recommends "${libraries[@]}" \
+    libstdc++-12-dev libomp-22-dev
   find "$state/archives" -name '*.deb' -exec dpkg-deb --extract {} "$1" \;
+  # Absolute links would lead out of the tree.
+  find "$1" -lname '/*' -printf '%p %l\n' | while read -r link target; do
+    ln -sfn "$1$target" "$link"
+  done
   touch "$1/complete"
 }
 
