@@ -4,7 +4,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
   set(CMAKE_CUDA_ARCHITECTURES 90 75-virtual)
 endif()
 enable_language(CUDA)
-find_package(CUDAToolkit 12 REQUIRED)
+find_package(CUDAToolkit 13 REQUIRED)
 
 # What any file with CUDA kernels is compiled with.
 set(cuda_flags --expt-relaxed-constexpr --extended-lambda --fmad=false --compress-mode=size
