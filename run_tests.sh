@@ -44,6 +44,7 @@ step_cpp() {
 # configure_sanitized FOLDER_SUFFIX SANITIZERS: with clang, whose UBSan sees more than GCC's and
 # whose OpenMP runtime ThreadSanitizer understands.
 configure_sanitized() {
+  need_apt sanitize
   build_dir=$build_dir-$1
   export OMP_WAIT_POLICY=passive LSAN_OPTIONS=suppressions=$PWD/tests/leaks.supp
   configure -DBUILD_TESTING=ON -DTENSEL_SANITIZE="$2" -DTENSEL_NATIVE=ON \
@@ -67,7 +68,9 @@ step_soak() {
 step_races() {
   configure_sanitized races thread
   build threads_test fuzz_operators
+  # Archer tells ThreadSanitizer how OpenMP's threads wait for each other.
   export TSAN_OPTIONS=ignore_noninstrumented_modules=1
+  export OMP_TOOL_LIBRARIES=/usr/lib/llvm-22/lib/libarcher.so
   "$build_dir/tests/threads_test"
   "$build_dir/tests/fuzz/operators/fuzz_operators"
 }

@@ -35,7 +35,8 @@ target_compile_options(tensel PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-
 # Clang warns of each `omp simd` loop that it leaves scalar for some dtype.
 target_compile_options(tensel PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
 # Parsing these again for each file would be a quarter of the build.
-set(common_headers algorithm array atomic cmath limits numbers optional string tuple vector)
+set(common_headers algorithm array atomic cmath limits numbers optional string tuple vector
+    tensel/shape/spec.h)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND common_headers immintrin.h)
 endif()
