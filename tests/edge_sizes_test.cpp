@@ -210,6 +210,8 @@ TEST(Overflow, AStrideThatIsNeverSteppedMayBeAnything) {
   const Tensor row = tensor({3.0, 4.0}).as_strided({1, 2}, {INT64_MAX, 1});
   EXPECT_TRUE(holds(linalg_pinv(row), {2, 1}, {0.12, 0.16}, 1e-12));
   EXPECT_TRUE(holds(row.slice(0, 1), {0, 2}, {}));
+  EXPECT_TRUE(holds(row.diagonal(), {1}, {3}));
+  EXPECT_TRUE(holds(einsum("ii", {row.as_strided({0, 0}, {INT64_MAX, 1})}), {}, {0}));
 }
 
 TEST(Overflow, AKernelRefusesAViewThatNoOneCouldRead) {
