@@ -219,6 +219,9 @@ TEST(Overflow, AKernelRefusesAViewThatNoOneCouldRead) {
   const Tensor vast = one.expand({1, int64_t{1} << 61, 1});
   EXPECT_TRUE(
       fails_with("too many to read", [&] { conv_transpose1d(vast, vast.transpose(0, 1)); }));
+  const Tensor places = zeros({1}, kLong).expand(vast.sizes());
+  EXPECT_TRUE(fails_with("too many to read", [&] { one.scatter(1, places, 2); }));
+  EXPECT_TRUE(fails_with("too many to read", [&] { one.index_put_({places}, 2); }));
   EXPECT_TRUE(holds(vast.index_select(1, tensor({int64_t{1} << 60})), {1, 1, 1}, {1}));
 }
 

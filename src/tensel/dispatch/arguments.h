@@ -7,6 +7,7 @@
 #include "tensel/dispatch/copy.h"
 #include "tensel/shape/overlap.h"
 #include "tensel/shape/promotion.h"
+#include "tensel/shape/repeats.h"
 
 namespace tensel::dispatch {
 
@@ -40,11 +41,7 @@ inline void check_mask(const char* name, const TensorBase& mask) {
   TENSEL_CHECK(mask.dtype() == kBool, name, " must be a bool tensor, not ", mask.dtype());
 }
 
-/// An expanded view may have so many elements that a kernel's sizes in bytes would overflow.
-inline void check_readable(const TensorBase& tensor) {
-  TENSEL_CHECK(tensor.numel() <= int64_t{1} << 48, tensor.numel(),
-               " elements are too many to read");
-}
+inline void check_readable(const TensorBase& tensor) { check_visitable(tensor.numel()); }
 
 /// Refuses a tensor that an operator cannot write: read-only, or overlapping itself.
 inline void check_target(const TensorBase& target) {

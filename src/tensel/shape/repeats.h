@@ -4,6 +4,11 @@
 
 namespace tensel {
 
+/// An expanded view may have so many elements that a kernel's sizes in bytes would overflow.
+inline void check_visitable(int64_t count) {
+  TENSEL_CHECK(count <= int64_t{1} << 48, count, " elements are too many to read");
+}
+
 /// A view of each element once, however often a tensor that is not empty broadcasts it.
 inline TensorBase without_repeats(const TensorBase& tensor) {
   TensorBase view = alias_of(tensor);
