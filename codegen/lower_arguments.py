@@ -127,7 +127,7 @@ def _readable_checks(op: Operator) -> list[str]:
     if not isinstance(op.body, Kernel) or op.signature.of_type("IndexTensor", "TensorList"):
         return []
     tensors = [a.name for a in op.signature.arguments if a.type == "Tensor"]
-    return [f"dispatch::check_readable({name});" for name in tensors]
+    return [f"tensel::check_readable({name}.numel());" for name in tensors]
 
 
 def checks(op: Operator, rest: list[str]) -> list[str]:

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "tensel/core/idle_strides.h"
 #include "tensel/dispatch/arguments.h"
 #include "tensel/ops/composite/contractions.h"
 #include "tensel/ops/composite/distances.h"
@@ -26,8 +27,7 @@ Term align(const Tensor& tensor, IntList sizes, IntList strides, const Axis* axe
   for (int64_t axis = 0; axis < rank; ++axis) view.set_dim(axis, 1, 0);
   for (int64_t d = 0; d < sizes.ssize(); ++d) {
     if (sizes[d] == 1) continue;
-    // An empty tensor's strides may be anything, and so overflow.
-    view.set_dim(axes[d], sizes[d], tensor.numel() == 0 ? 0 : view.stride(axes[d]) + strides[d]);
+    view.set_dim(axes[d], sizes[d], diagonal_stride(view.stride(axes[d]), strides[d]));
     term.axes |= DimSet::only(axes[d]).bits;
   }
   view.refresh();

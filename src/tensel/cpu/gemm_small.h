@@ -18,9 +18,7 @@ namespace {
 // A row is one to three vectors, of which the last may overlap its neighbour to end with the row.
 
 template <class T>
-constexpr int kWidest = kLanes<T>;
-template <class T>
-constexpr int kSmallColumns = std::is_integral_v<T> ? 0 : 3 * kWidest<T>;
+constexpr int kSmallColumns = std::is_integral_v<T> ? 0 : 3 * kLanes<T>;
 
 /// One batch's `b` and its row stride, in `buffer` unless its rows are contiguous.
 template <int MostColumns, class T>
@@ -54,7 +52,7 @@ HWY_INLINE void next_batch(Output<T>& out, const ProductView& product) {
 /// added.
 template <class T, int N, bool Dense>
 HWY_NOINLINE void transform_rows(const ProductView& product) {
-  constexpr int kWidth = HWY_MIN(N == 4 ? 4 : 2, kWidest<T>);
+  constexpr int kWidth = HWY_MIN(N == 4 ? 4 : 2, kLanes<T>);
   constexpr int kVectors = N == kWidth ? 1 : 2;
   constexpr int kOverlap = kVectors * kWidth - N;
   const hn::CappedTag<T, kWidth> d;
@@ -176,16 +174,16 @@ HWY_NOINLINE void multiply_short_rows(const ProductView& product) {
     };
     int64_t row = 0;
     // Four sums alone would wait for each other.
-    if constexpr (Width == kWidest<T> && Vectors == 1) {
+    if constexpr (Width == kLanes<T> && Vectors == 1) {
       for (; row + 8 <= m; row += 8) tile.template operator()<8>(row, 8);
     }
     for (; row < m; row += 4) tile.template operator()<4>(row, m - row);
   }
 }
 
-template <class T, int Width = kWidest<T>>
+template <class T, int Width = kLanes<T>>
 HWY_INLINE void multiply_by_width(const ProductView& product) {
-  if constexpr (Width == kWidest<T>) {
+  if constexpr (Width == kLanes<T>) {
     if (product.shape.n > 2 * int64_t{Width}) return multiply_short_rows<T, Width, 3>(product);
   }
   if constexpr (Width > 1) {

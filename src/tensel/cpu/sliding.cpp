@@ -289,7 +289,7 @@ void slide_over_pixels(const Images& output, const Images& input, const Window& 
                        ScalarType dtype, FunctionRef<void(const PixelRun&)> kernel) {
   const Axis& y = window.y;
   const Axis& x = window.x;
-  const Span whole = x.inside(x.taps - 1, x.inside(0, {0, x.output}));
+  const Span whole = x.inside(x.taps - 1, x.inside(0));
   const int64_t most_taps = std::min(y.taps, y.input) * std::min(x.taps, x.input);
   const int64_t length = output.width * output.channels;
   const int64_t band = std::max<int64_t>(kTileElements / length, 8);

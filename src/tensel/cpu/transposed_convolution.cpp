@@ -24,7 +24,7 @@ void add_terms(void* row, const void* products, const Axis& x, Span all, int64_t
   const int64_t length = x.taps * filters;
   if (filters < 4) {
     for (int64_t tap = 0; tap < x.taps; ++tap) {
-      const Span pixels = x.inside(tap, {0, x.output});
+      const Span pixels = x.inside(tap);
       for (int64_t f = 0; f < filters; ++f) {
         for (int64_t i = pixels.first; i < pixels.last; ++i)
           sums[x.position(i, tap) * filters + f] +=
@@ -33,21 +33,18 @@ void add_terms(void* row, const void* products, const Axis& x, Span all, int64_t
     }
     return;
   }
-  const auto add = [&](int64_t pixel, int64_t tap, int64_t count) HWY_ATTR {
-    T* out = sums + x.position(pixel, tap) * filters;
-    const T* in = terms + (pixel - all.first) * length + tap * filters;
-#pragma omp simd
-    for (int64_t j = 0; j < count; ++j) out[j] += in[j];
-  };
   // All taps of these pixels are inside. If their windows abut, they are one run.
-  const Span whole = {x.inside(0, {0, x.output}).first, x.inside(x.taps - 1, {0, x.output}).last};
+  const Span whole = x.inside(x.taps - 1, x.inside(0));
   for (int64_t i = all.first; i < all.last;) {
     const bool is_whole = whole.first <= i && i < whole.last;
     const Span taps = is_whole ? Span{0, x.taps} : x.taps_inside(i);
     const int64_t adjacent = x.dilation == 1 ? taps.size() : 1;
     const int64_t pixels = is_whole && x.dilation == 1 && x.stride == x.taps ? whole.last - i : 1;
     for (int64_t tap = taps.first; tap < taps.last; tap += adjacent) {
-      add(i, tap, pixels * adjacent * filters);
+      T* out = sums + x.position(i, tap) * filters;
+      const T* in = terms + (i - all.first) * length + tap * filters;
+#pragma omp simd
+      for (int64_t j = 0; j < pixels * adjacent * filters; ++j) out[j] += in[j];
     }
     i += pixels;
   }
@@ -68,14 +65,11 @@ struct TileAxis : Axis {
   TileAxis(const Axis& whole, Span part) : Axis(whole) {
     input = part.size();
     padding += part.first;
-    const int64_t first = sources(taps - 1).first;
-    all = {first, std::max(first, sources(0).last)};
+    const int64_t first = inside(taps - 1).first;
+    all = {first, std::max(first, inside(0).last)};
   }
 
-  /// The pixels of the input that reach the part through a tap.
-  Span sources(int64_t tap) const { return inside(tap, {0, output}); }
-
-  Span all{};  ///< Through any tap.
+  Span all{};  ///< The pixels of the input that reach the part through any tap.
 };
 
 /// What all threads share. A task is a tile of a sample, for a chunk of a group's filters.
@@ -175,7 +169,7 @@ class Worker {
                        : dtype == kDouble ? TENSEL_FOR_TARGET(add_terms<double>)
                                           : TENSEL_FOR_TARGET(add_terms<uint64_t>);
       for (int64_t tap = 0; tap < y.taps; ++tap) {
-        const Span from = y.sources(tap);
+        const Span from = y.inside(tap);
         if (from.size() == 0) continue;
         gemm(dtype, {1, from.size() * x.all.size(), length, members},
              part_of(source, plan.width, from.first - y.all.first, 0, 0),

@@ -19,8 +19,8 @@ class TapRows {
         ty_(tap / x_.taps),
         tx_(tap % x_.taps),
         pixels_(pixels),
-        rows_(y_.inside(ty_, {0, y_.output})),
-        columns_(x_.inside(tx_, {0, x_.output})) {}
+        rows_(y_.inside(ty_)),
+        columns_(x_.inside(tx_)) {}
 
   void write() const {
     const int64_t width = x_.output;

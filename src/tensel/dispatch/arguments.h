@@ -41,8 +41,6 @@ inline void check_mask(const char* name, const TensorBase& mask) {
   TENSEL_CHECK(mask.dtype() == kBool, name, " must be a bool tensor, not ", mask.dtype());
 }
 
-inline void check_readable(const TensorBase& tensor) { check_visitable(tensor.numel()); }
-
 /// Refuses a tensor that an operator cannot write: read-only, or overlapping itself.
 inline void check_target(const TensorBase& target) {
   target.check_writable();

@@ -32,7 +32,7 @@ void IndexPlan::set_dense(const TensorImpl& dense) {
 IndexPlan::IndexPlan(const TensorImpl& dense, const TensorImpl& indexed, IntList dims,
                      ArrayRef<TensorBase> indices, const IndexedShape& shape, bool wraps)
     : IterationPlan(shape.sizes, operands_for(dims.ssize())) {
-  check_visitable(numel());
+  check_readable(numel());
   set_dense(dense);
   set_operand(kIndexed, indexed, [&](int64_t d) { return shape.source_stride(indexed, dims, d); });
   for (int k = 0; k < index_count(); ++k) {
@@ -45,7 +45,7 @@ IndexPlan::IndexPlan(const TensorImpl& dense, const TensorImpl& indexed, IntList
 IndexPlan::IndexPlan(const TensorImpl& dense, const TensorImpl& indexed, int64_t dim,
                      const TensorImpl& index, bool wraps)
     : IterationPlan(index.sizes(), operands_for(1)) {
-  check_visitable(numel());
+  check_readable(numel());
   set_dense(dense);
   set_operand(kIndexed, indexed, [&](int64_t d) { return d == dim ? 0 : indexed.stride(d); });
   set_tensor(kFirstIndex, index);

@@ -5,7 +5,7 @@
 namespace tensel {
 
 /// An expanded view may have so many elements that a kernel's sizes in bytes would overflow.
-inline void check_visitable(int64_t count) {
+inline void check_readable(int64_t count) {
   TENSEL_CHECK(count <= int64_t{1} << 48, count, " elements are too many to read");
 }
 

@@ -153,9 +153,7 @@ void diagonal_geometry(TensorImpl& view, int64_t offset, int64_t dim1, int64_t d
   const int64_t length = offset >= 0 ? std::min(view.size(dim1), view.size(dim2) - offset)
                                      : std::min(view.size(dim1) + offset, view.size(dim2));
   if (length > 0) advance(view, offset >= 0 ? dim2 : dim1, offset >= 0 ? offset : -offset);
-  int64_t stride = 0;
-  // Only a stride that is never stepped can overflow.
-  if (__builtin_add_overflow(view.stride(dim1), view.stride(dim2), &stride)) stride = 1;
+  const int64_t stride = diagonal_stride(view.stride(dim1), view.stride(dim2));
   view.erase_dim(std::max(dim1, dim2));
   view.erase_dim(std::min(dim1, dim2));
   view.insert_dim(view.dim(), std::max<int64_t>(length, 0), stride);

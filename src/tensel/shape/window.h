@@ -36,6 +36,7 @@ struct Axis {
     const int64_t first = std::clamp(steps(-start), among.first, among.last);
     return {first, std::clamp(steps(input - start), first, among.last)};
   }
+  Span inside(int64_t tap) const { return inside(tap, {0, output}); }
   /// The taps of output `o` that fall inside the input.
   Span taps_inside(int64_t o) const {
     return Axis{input, taps, output, dilation, padding, stride}.inside(o, {0, taps});
